@@ -1,0 +1,1 @@
+"""Rows to text and files, with their escaping."""

@@ -1,0 +1,51 @@
+"""A table as polars frames, and as a Parquet file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+from graphfriends.model.ranking import SCORE_UNIT
+from graphfriends.model.table import NULL, Block, Kind, Table
+from graphfriends.native.threads import in_order
+
+
+def as_frames(table: Table) -> Iterator[pl.DataFrame]:
+    """Yield a frame a block, after an empty one that carries the schema."""
+    names = pl.Series(table.names, dtype=pl.String)
+
+    def column(block: Block, title: str, kind: Kind) -> pl.Series:
+        cells = block.cells[title].astype(np.int64, copy=False)
+        if kind is Kind.NAMES:
+            spans = pl.DataFrame({"start": cells.cumsum() - cells, "length": cells})
+            members = pl.lit(names.gather(block.members)).implode()
+            if not len(cells):
+                return pl.Series(dtype=pl.List(pl.String))
+            return spans.select(members.list.slice("start", "length")).to_series()
+        values = pl.Series(cells / SCORE_UNIT if kind is Kind.SCORE else cells)
+        values.scatter(np.flatnonzero(cells == NULL), None)
+        if kind is Kind.NAME:
+            return names.gather(values)
+        return values.cast(pl.Boolean) if kind is Kind.FLAG else values
+
+    def frame(block: Block) -> pl.DataFrame:
+        return pl.DataFrame({t: column(block, t, kind) for t, kind in table.columns.items()})
+
+    yield frame(Block(dict.fromkeys(table.columns, np.empty(0, np.int64))))
+    yield from in_order(frame, table.blocks)
+
+
+def as_frame(table: Table) -> pl.DataFrame:
+    return pl.concat(as_frames(table), rechunk=False)
+
+
+def write_parquet(table: Table, path: Path) -> None:
+    # polars cannot append to a Parquet file, so blocks wait on disk and not in memory.
+    with TemporaryDirectory(dir=path.parent, prefix=".parts-") as folder:
+        parts = []
+        for frame in as_frames(table):
+            parts.append(Path(folder, str(len(parts))))
+            frame.write_parquet(parts[-1], compression="lz4", statistics=False)
+        pl.scan_parquet(parts, glob=False).sink_parquet(path)

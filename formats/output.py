@@ -1,0 +1,85 @@
+"""Where a table goes, and in which format."""
+
+import codecs
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Literal, cast, get_args
+
+from graphfriends.formats.files import whole_file
+from graphfriends.formats.text import as_text
+from graphfriends.model.errors import BadUsage, GraphFriendsError
+from graphfriends.model.ranking import check_choice
+from graphfriends.model.table import Table
+
+Format = Literal["table", "tsv", "csv", "json", "jsonl", "hadoop", "parquet"]
+
+EXTENSIONS = {"tsv": "tsv", "txt": "tsv", "": "tsv", "ndjson": "jsonl"} | {
+    name: name for name in ("csv", "json", "jsonl", "parquet")
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file, or standard output when `path` is None."""
+
+    path: Path | None
+    format: Format
+
+    @classmethod
+    def choose(cls, path: str | Path | None, format: Format | None) -> "Output":
+        """Settle the format, so that a mistake shows before any work is done."""
+        check_choice("format", format, (None, *get_args(Format)))
+        if path is None or path == "-":
+            if format == "parquet":
+                raise BadUsage("Parquet goes to a file: add --output FILE.parquet.")
+            return cls(None, format or ("table" if sys.stdout.isatty() else "tsv"))
+        path = Path(path)
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+            raise GraphFriendsError(f"Cannot write {path}: {cause}.")
+        chosen = format or EXTENSIONS.get(path.suffix[1:].lower())
+        if chosen is None:
+            known = ", ".join(f".{extension}" for extension in sorted(EXTENSIONS) if extension)
+            raise BadUsage(f"No format ends in {path.suffix}. Use {known}, or add --format.")
+        return cls(path, cast(Format, chosen))
+
+    def write(self, table: Table) -> None:
+        if self.path is None:
+            self._write_to_screen_or_pipe(table)
+            return
+        try:
+            with whole_file(self.path) as draft:
+                if self.format == "parquet":
+                    from graphfriends.formats.frames import write_parquet
+
+                    write_parquet(table, draft)
+                    return
+                with draft.open("wb") as file:
+                    # Without the mark, spreadsheets read UTF-8 as a legacy encoding.
+                    file.write(codecs.BOM_UTF8 if self.format == "csv" else b"")
+                    self._write_text(table, file)
+        except OSError as error:
+            raise GraphFriendsError(f"Cannot write {self.path}: {error.strerror or error}.") from error
+
+    def _write_to_screen_or_pipe(self, table: Table) -> None:
+        if self.format == "table" and sys.stdout.isatty():
+            from rich.console import Console
+
+            from graphfriends.formats.terminal import as_lines
+
+            console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+            for line, is_heading in as_lines(table, console.width):
+                console.out(line, style="bold" if is_heading and not console.no_color else None)
+        else:
+            self._write_text(table, sys.stdout.buffer)
+        sys.stdout.flush()
+
+    def _write_text(self, table: Table, file: BinaryIO) -> None:
+        assert self.format != "parquet"
+        if self.format == "table":
+            from graphfriends.formats.terminal import as_lines
+
+            file.writelines(f"{line}\n".encode() for line, _ in as_lines(table, None))
+        else:
+            file.writelines(as_text(table, self.format, file.isatty()))

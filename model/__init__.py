@@ -1,0 +1,1 @@
+"""Result types, errors and the order of names."""

@@ -1,0 +1,70 @@
+"""What a name is, and the one order in which names are listed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from numbers import Integral
+
+from graphfriends.model.errors import BadInput
+
+Person = str | int
+
+MAX_NAME_BYTES = 1000
+# Spelled out because Python, polars and Java disagree on what white space is.
+PADDING = (
+    " \t\n\r\v\f\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
+    "\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+NUMERIC_NAME = "[0-9]{1,18}"
+NEAR_NAMES = 3
+
+_is_numeric = re.compile(NUMERIC_NAME).fullmatch
+
+
+def name_text(person: Person) -> str:
+    """Return a person, given as a string or an integer, as text."""
+    if isinstance(person, bool) or not isinstance(person, str | Integral):
+        raise BadInput(f"A person is a string or an integer, not {person!r}.")
+    text = str(person)
+    if re.search("[\0\ud800-\udfff]", text):
+        raise BadInput(f"{text!r} is not text: it holds a NUL, or bytes that are not UTF-8.")
+    return text
+
+
+def clean_name(person: Person) -> str:
+    """Return the name as it is stored: trimmed and in Unicode NFC."""
+    name = unicodedata.normalize("NFC", name_text(person).strip(PADDING))
+    if not name:
+        raise BadInput("A name cannot be empty.")
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise BadInput(f"The name {name[:30]!r}... is over the limit of {MAX_NAME_BYTES:,} bytes.")
+    return name
+
+
+def name_order(name: str) -> tuple[bool, int, str]:
+    """Sort key: names of 1 to 18 digits by value, then all others by code point."""
+    return (False, int(name), name) if _is_numeric(name) else (True, 0, name)
+
+
+def near_hints(name: str) -> dict[str, str | int]:
+    """Describe the names worth comparing with a mistyped one, cheaply enough for a scan.
+
+    One slip leaves either half of a name as it was, and changes its length by one at most.
+    """
+    folded = name.lower()
+    half = max(1, (len(folded) - 1) // 2)
+    return {"folded": folded, "head": folded[:half], "tail": folded[-half:], "length": len(folded)}
+
+
+def nearest(name: str, candidates: Iterable[str]) -> list[str]:
+    """Return the few candidates that `name` could be a slip for, best first."""
+    from difflib import SequenceMatcher
+
+    folded = name.casefold()
+
+    def likeness(candidate: str) -> float:
+        other = candidate.casefold()
+        return max(SequenceMatcher(None, folded, other).ratio(), 0.6 * (folded in other))
+
+    scored = sorted((-likeness(other), name_order(other), other) for other in set(candidates))
+    return [other for unlike, _, other in scored[:NEAR_NAMES] if -unlike >= 0.6]

@@ -1,0 +1,107 @@
+"""Rows on their way out: blocks of integers, with the names kept once beside them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphfriends.model.ranking import SCORE_UNIT, Rank
+
+Integers = NDArray[np.integer[Any]]
+NULL = -1
+
+
+class Kind(Enum):
+    NAME = auto()  # an index into the table's names
+    COUNT = auto()
+    SCORE = auto()  # in units of SCORE_UNIT
+    FLAG = auto()
+    NAMES = auto()  # the length of the row's list; only as the last column
+
+
+Columns = dict[str, Kind]
+
+FRIEND_COLUMNS: Columns = {"friend": Kind.NAME}
+EXPORT_COLUMNS: Columns = {"person": Kind.NAME, "friend": Kind.NAME}
+PAIR_COLUMNS: Columns = {
+    "person": Kind.NAME,
+    "other": Kind.NAME,
+    "mutual": Kind.COUNT,
+    "common": Kind.NAMES,
+}
+
+
+def suggestion_columns(rank: Rank, via: bool) -> Columns:
+    return {
+        "person": Kind.NAME,
+        "position": Kind.COUNT,
+        "suggestion": Kind.NAME,
+        "mutual": Kind.COUNT,
+        **({} if rank == "mutual" else {"score": Kind.SCORE}),
+        **({"via": Kind.NAMES} if via else {}),
+    }
+
+
+class Block(NamedTuple):
+    """Some rows: an array a column, and the members of all their lists, end to end."""
+
+    cells: dict[str, Integers]
+    members: NDArray[np.uint32] = np.empty(0, np.uint32)
+
+    @property
+    def height(self) -> int:
+        return len(next(iter(self.cells.values())))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows that may be far too many to hold. `blocks` can be walked once."""
+
+    columns: Columns
+    names: Sequence[str]
+    blocks: Iterable[Block]
+
+    @classmethod
+    def of(cls, columns: Columns, records: Iterable[dict[str, Any]]) -> "Table":
+        """Make a table from rows that are already Python values."""
+        index_of: dict[str, int] = {}
+        members: list[int] = []
+
+        def encode(kind: Kind, value: Any) -> int:
+            if value is None:
+                return NULL
+            if kind is Kind.NAME:
+                return index_of.setdefault(value, len(index_of))
+            if kind is Kind.NAMES:
+                members.extend(encode(Kind.NAME, name) for name in value)
+                return len(value)
+            return int(round(value * SCORE_UNIT) if kind is Kind.SCORE else value)
+
+        rows = [[encode(kind, row[title]) for title, kind in columns.items()] for row in records]
+        by_column = np.array(rows, np.int64).reshape(-1, len(columns)).T
+        block = Block(dict(zip(columns, by_column, strict=True)), np.array(members, np.uint32))
+        return cls(columns, list(index_of), [block])
+
+    def records(self) -> Iterable[dict[str, Any]]:
+        """Yield each row as Python values."""
+        for block in self.blocks:
+            members = iter(block.members.tolist())
+            for row in zip(*(block.cells[title].tolist() for title in self.columns), strict=True):
+                yield {
+                    title: self._decode(kind, value, members)
+                    for (title, kind), value in zip(self.columns.items(), row, strict=True)
+                }
+
+    def _decode(self, kind: Kind, value: int, members: Any) -> Any:
+        if value == NULL:
+            return None
+        if kind is Kind.NAME:
+            return self.names[value]
+        if kind is Kind.NAMES:
+            return [self.names[next(members)] for _ in range(value)]
+        if kind is Kind.SCORE:
+            return value / SCORE_UNIT
+        return bool(value) if kind is Kind.FLAG else value
