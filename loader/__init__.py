@@ -1,0 +1,1 @@
+"""Files to clean friendships, and those into Neo4j."""

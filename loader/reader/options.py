@@ -1,0 +1,37 @@
+"""What a user can say about their files, where the files do not say it themselves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict, get_args
+
+from graphfriends.model.errors import BadUsage
+from graphfriends.model.ranking import check_choice
+
+Layout = Literal["pairs", "lists"]
+Where = Mapping[str, str | int | Sequence[str | int]]
+
+
+class InputKeywords(TypedDict, total=False):
+    layout: Layout | None
+    columns: Sequence[str | int] | None
+    header: bool | None
+    where: Where
+    encoding: str | None
+
+
+@dataclass(frozen=True)
+class InputOptions:
+    """Columns, also in `where`, go by name or by position from 1."""
+
+    layout: Layout | None = None
+    columns: Sequence[str | int] | None = None
+    header: bool | None = None
+    where: Where = field(default_factory=dict)
+    encoding: str | None = None
+    # A list of pairs to exclude counts every row, and may well be empty.
+    exclusions: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("layout", self.layout, (None, *get_args(Layout)))
+        if self.columns is not None and (isinstance(self.columns, str) or len(self.columns) != 2):
+            raise BadUsage("columns takes two columns: the person's, then the friend's.")

@@ -1,0 +1,226 @@
+"""Text as arrays of spans, so that lines and cells are handled all at once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from graphfriends.loader.reader import scan
+from graphfriends.loader.reader.scan import Masks, Offsets
+from graphfriends.model.errors import BadInput
+from graphfriends.model.names import PADDING
+
+SLACK = bytes(16)
+MAX_TEXT_BYTES = 4 * 10**9  # offsets have 32 bits
+MAX_LINE_BYTES = 256 * 10**6
+SHOWN_CHARACTERS = 60
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "..."
+
+
+class Text:
+    """One file's content as UTF-8. `first_line` is None where its place in the file is unknown."""
+
+    def __init__(self, label: str, content: bytes, first_line: int | None = 1) -> None:
+        self.label = label
+        self.first_line = first_line
+        self.size = len(content)
+        if self.size > MAX_TEXT_BYTES:
+            raise too_large(label)
+        self.data = content + SLACK
+        self.bytes = np.frombuffer(self.data, np.uint8)
+        if (nul := content.find(0)) >= 0:
+            raise self.error(
+                nul, "has a NUL byte. It is a binary file, or UTF-16 that needs --encoding utf-16"
+            )
+
+    @cached_property
+    def most_cells(self) -> int:
+        return scan.count_special_bytes(self.bytes, self.size) + 2
+
+    def error(self, offset: int, problem: str) -> BadInput:
+        line = re.compile(rb"[^\r\n\0]{0,400}").match(self.data, offset)
+        shown = shortened(line[0].decode(errors="ignore")) if line else ""
+        place = self.label
+        if self.first_line is not None:
+            breaks = [self.data.count(end, 0, offset) for end in (b"\n", b"\r", b"\r\n")]
+            place += f", line {self.first_line + breaks[0] + breaks[1] - breaks[2]}"
+        return BadInput(f"{place}: {problem}" + (f": {shown!r}" if shown else "."))
+
+    def lines(self, markers: str, name_starts: str = "") -> tuple["Spans", Masks]:
+        """Return the lines that are not empty, and the separators on each.
+
+        `markers` start comments; those that also start names need a space after them.
+        """
+        levels = np.zeros(256, np.uint8)
+        levels[list(markers.encode())] = 2
+        levels[list(name_starts.encode())] = 1
+        starts, ends = np.empty((2, self.most_cells), np.uint32)
+        kinds = np.empty(self.most_cells, np.uint16)
+        count = scan.find_lines(self.bytes, self.size, levels, starts, ends, kinds)
+        if count < 0:
+            raise self.error(-count - 1, "a quote is opened and never closed")
+        lines = Spans(self, starts[:count], ends[:count])
+        if self.size > MAX_LINE_BYTES and lines.lengths.max(initial=0) > MAX_LINE_BYTES:
+            limit = f"{MAX_LINE_BYTES // 10**6} MB"
+            raise self.error(lines.starts[lines.lengths.argmax()], f"the line is over {limit} long")
+        return lines, kinds[:count]
+
+
+def too_large(label: str) -> BadInput:
+    limit = f"{MAX_TEXT_BYTES // 10**9} GB"
+    return BadInput(f"{label} is over the limit of {limit} a file. Split it, or use --spark.")
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Stretches of one text: lines, or cells."""
+
+    text: Text
+    starts: Offsets
+    ends: Offsets
+
+    @classmethod
+    def of(cls, strings: pl.Series) -> "Spans":
+        lengths = strings.str.len_bytes().to_numpy()
+        ends = (np.cumsum(lengths + 1) - 1).astype(np.uint32)
+        return cls(Text("", strings.str.join("\n").item().encode()), ends - lengths, ends)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, chosen: slice | NDArray[Any]) -> "Spans":
+        starts, ends = (np.ascontiguousarray(edge[chosen]) for edge in (self.starts, self.ends))
+        return Spans(self.text, starts, ends)
+
+    @property
+    def lengths(self) -> Offsets:
+        return self.ends - self.starts
+
+    def raw(self, index: int) -> str:
+        return self.text.data[self.starts[index] : self.ends[index]].decode()
+
+    def first_bytes(self) -> NDArray[np.uint8]:
+        return np.where(self.ends > self.starts, self.text.bytes[self.starts], 0)
+
+    def spread(self, most: int) -> "Spans":
+        """Return some spans, evenly from first to last."""
+        return self[:: -(-len(self) // most) or 1]
+
+    def kinds(self) -> Masks:
+        kinds = np.empty(len(self), np.uint16)
+        scan.find_kinds(self.text.bytes, self.starts, self.ends, len(self), kinds)
+        return kinds
+
+    def split(self, separators: int, fallback: int = 0) -> "Rows":
+        firsts = np.empty(len(self) + 1, np.uint32)
+        starts, ends = np.empty((2, self.text.most_cells + len(self)), np.uint32)
+        spans = (self.text.bytes, self.starts, self.ends, len(self))
+        count = scan.split_cells(*spans, separators, fallback, firsts, starts, ends)
+        return Rows(self, firsts, Spans(self.text, starts[:count], ends[:count]))
+
+    def words(self) -> pl.Series:
+        """Return the distinct names that these cells hold."""
+        vocabulary = Vocabulary()
+        vocabulary.number(self)
+        return cleaned(vocabulary.words()).unique(maintain_order=True)
+
+    def strings(self) -> pl.Series:
+        """Return the name in each cell."""
+        vocabulary = Vocabulary()
+        numbers = vocabulary.number(self)
+        return cleaned(vocabulary.words()).gather(numbers)
+
+    def unquoted(self) -> "Spans":
+        """Return the same cells without their quotes, so that they can be split further."""
+        return Spans.of(self.strings()) if (self.first_bytes() == scan.QUOTE).any() else self
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Spans cut into cells. Row n has the cells from `firsts[n]` up to `firsts[n + 1]`."""
+
+    lines: Spans
+    firsts: Offsets
+    cells: Spans
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def widths(self) -> Offsets:
+        return np.diff(self.firsts)
+
+    def column(self, index: int) -> Spans:
+        starts, ends = np.empty((2, len(self)), np.uint32)
+        cells = (self.cells.starts, self.cells.ends)
+        scan.pick_column(self.firsts, *cells, len(self), index, starts, ends)
+        return Spans(self.cells.text, starts, ends)
+
+    def columns(self, chosen: Sequence[int], onwards: bool) -> tuple[Spans, Offsets]:
+        """Return the cells in these columns, perhaps with all later ones, and the row of each."""
+        rows = np.repeat(np.arange(len(self), dtype=np.uint32), self.widths)
+        wanted = np.ones(len(rows), bool) if onwards else np.zeros(len(rows), bool)
+        for index in range(max(chosen) + 1):
+            wanted[self.firsts[:-1][self.widths > index] + index] = index in chosen
+        return self.cells[wanted], rows[wanted]
+
+
+class Vocabulary:
+    """Numbers distinct words in the order in which they first appear."""
+
+    def __init__(self) -> None:
+        self._pool = np.zeros(len(SLACK), np.uint8)
+        self._known = np.zeros(1, np.int64)
+        self._pool_starts = np.zeros(1, np.int64)
+        self._resize(12)
+
+    def number(self, spans: Spans) -> Offsets:
+        used = self._pool_starts[self._known[0]]
+        pool = np.empty(used + spans.text.size + len(spans) + len(SLACK), np.uint8)
+        pool[:used] = self._pool[:used]
+        self._pool = pool
+        numbers = np.empty(len(spans), np.uint32)
+        done = 0
+        while True:
+            rest = spans[done:]
+            done += self._add(spans.text.bytes, rest.starts, rest.ends, numbers[done:])
+            if done == len(spans):
+                return numbers
+            self._resize(self._bits + (3 if self._bits < 21 else 1))
+
+    def words(self) -> pl.Series:
+        count = int(self._known[0])
+        joined = str(self._pool[: self._pool_starts[count]].data, "utf-8")
+        return pl.Series([joined]).str.split("\0").explode().head(count)
+
+    def _add(self, text: scan.Bytes, starts: Offsets, ends: Offsets, numbers: Offsets) -> int:
+        state = (self._table, self._bits, self._pool, self._pool_starts, self._known)
+        return scan.number_words(text, starts, ends, len(starts), *state, numbers)
+
+    def _resize(self, bits: int) -> None:
+        bounds = self._pool_starts[: self._known[0] + 1].astype(np.uint32)
+        words = self._pool[: int(bounds[-1]) + len(SLACK)].copy()
+        self._bits = bits
+        self._table = np.zeros(2 << bits, np.uint64)
+        self._pool_starts = np.zeros((1 << bits - 1) + 1, np.int64)
+        self._known[0] = 0
+        self._add(words, bounds[:-1], bounds[1:] - 1, np.empty(len(bounds), np.uint32))
+
+
+def cleaned(cells: pl.Series) -> pl.Series:
+    """Turn cells into names: unquoted, trimmed and in NFC. A dump's NULL, `\\N`, is empty."""
+    if not cells.str.join("").str.contains(r'[^!#-\[\]-~ ]').item():
+        return cells
+    cell = pl.first().str.strip_chars(PADDING)
+    quoted = cell.str.contains(r'^"(?:[^"]|"")*"$')
+    inside = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+    name = pl.when(quoted).then(inside).when(cell != "\\N").then(cell).otherwise(pl.lit(""))
+    return cells.to_frame().select(name.str.strip_chars(PADDING).str.normalize("NFC")).to_series()
