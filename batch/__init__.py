@@ -1,0 +1,1 @@
+"""Whole-graph jobs over arrays, on one machine or on Spark."""

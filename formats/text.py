@@ -61,7 +61,7 @@ class _Renderer:
         first_prefix, *prefixes = style.prefixes.values()
         fixed = [style.null, *style.brackets, "[]", style.between_rows + first_prefix, *prefixes]
         fixed += [style.row_end, "false", "true"]
-        names = table.names or [""]
+        names = list(table.names) or [""]
         parts = [_joined(fixed), _spelled(names, style.name)]
         if Kind.NAMES in kinds:
             parts.append(_spelled(names, style.member))

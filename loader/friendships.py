@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from graphfriends.loader.pair_keys import NOBODY, pack_pairs, unpack_distinct
 from graphfriends.model.names import NUMERIC_NAME
+from graphfriends.model.table import Integers
 
 Ids = NDArray[np.uint32]
 SAMPLE_SIZE = 5
@@ -63,8 +64,8 @@ class Tally:
     sample: tuple[tuple[str, str], ...]
 
 
-def pair_keys(first: Ids, second: Ids) -> NDArray[np.int64]:
-    return first.astype(np.int64) << 32 | second
+def pair_keys(first: Integers, second: Integers) -> NDArray[np.int64]:
+    return np.bitwise_or(first.astype(np.int64) << 32, second, dtype=np.int64)
 
 
 def numbered(names: pl.Series) -> tuple[pl.Series, Ids]:

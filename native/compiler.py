@@ -68,6 +68,20 @@ def _emit_copy_word(context: Any, builder: Any, signature: Any, arguments: Any) 
     return context.get_dummy_value()
 
 
+def _emit_insert_descending(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    lanes, order = ir.VectorType(_WORD, 16), ir.VectorType(ir.IntType(32), 16)
+    address = builder.bitcast(arguments[0], lanes.as_pointer())
+    top = builder.load(address, align=8)
+    key = builder.insert_element(lanes(None), arguments[1], ir.IntType(32)(0))
+    keys = builder.shuffle_vector(key, key, order([0] * 16))
+    # Each lane keeps its own key, or takes the new one, or the one from the lane before.
+    before = builder.shuffle_vector(top, keys, order([16, *range(15)]))
+    offered = builder.select(builder.icmp_signed("<", before, keys), before, keys)
+    merged = builder.select(builder.icmp_signed(">", top, offered), top, offered)
+    builder.store(merged, address, align=8)
+    return context.get_dummy_value()
+
+
 _text = (types.CPointer, types.int64)
 type_callable(intrinsics.prefetch)(lambda _: lambda array, index: types.none)
 type_callable(intrinsics.load_word)(lambda _: lambda text, index: types.uint64)
@@ -75,3 +89,5 @@ type_callable(intrinsics.copy_word)(lambda _: lambda target, to, source, start: 
 lower_builtin(intrinsics.prefetch, types.CPointer, types.Integer)(_emit_prefetch)
 lower_builtin(intrinsics.load_word, *_text)(_emit_load_word)
 lower_builtin(intrinsics.copy_word, *_text, *_text)(_emit_copy_word)
+type_callable(intrinsics.insert_descending)(lambda _: lambda top, key: types.none)
+lower_builtin(intrinsics.insert_descending, *_text)(_emit_insert_descending)

@@ -18,3 +18,8 @@ def load_word(text: NDArray[np.uint8], index: Any) -> Any:
 def copy_word(target: NDArray[np.uint8], to: Any, source: NDArray[np.uint8], start: Any) -> None:
     """Copy eight bytes. Both arrays need that much slack at their end."""
     target[to : to + 8] = source[start : start + 8]
+
+
+def insert_descending(top: NDArray[np.int64], key: Any) -> None:
+    """Put `key` in its place among 16 descending ones and drop the last, without a branch."""
+    top[:16] = np.sort(np.append(top[:16], key))[:0:-1]
