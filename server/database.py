@@ -1,0 +1,233 @@
+"""A connection to any Neo4j: statements are retried, and failures become our own errors."""
+
+import os
+import random
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import neo4j
+from neo4j import exceptions
+
+from graphfriends.model.errors import BadUsage, DatabaseError, GraphFriendsError, QueryTimeout
+from graphfriends.server import private
+from graphfriends.server.home import Home
+from graphfriends.server.store import DATABASE
+
+USER = "neo4j"
+OLDEST_SERVER = (5, 26)
+CONNECT_SECONDS = 3.5
+DEADLOCK_SECONDS = 120
+OUTAGE_SECONDS = 5
+
+_LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.DatabaseUnavailable, exceptions.ConnectionAcquisitionTimeoutError)
+_FAILURES = (exceptions.Neo4jError, exceptions.DriverError, OSError)
+
+
+class Database:
+    """Safe to share between threads. `home` is set for the private server, which starts on the
+    first statement."""
+
+    def __init__(
+        self,
+        uri: str | None = None,
+        auth: Any = None,
+        database: str | None = None,
+        driver: neo4j.Driver | None = None,
+        home: Home | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        if timeout is not None and not timeout > 0:
+            raise BadUsage("timeout must be a number of seconds above 0.")
+        if sum(given is not None for given in (uri, driver, home)) > 1:
+            raise BadUsage("Give only one of uri, driver and home.")
+        self.timeout = timeout
+        self.uri = uri or (None if driver or home else os.environ.get("NEO4J_URI"))
+        self.home = None if self.uri or driver else home or Home()
+        self.name = database or os.environ.get("NEO4J_DATABASE") or None
+        self._driver, self._owns_driver = driver, driver is None
+        self._lock = threading.Lock()
+        self._token: str | None = None  # of the private server that the driver points at
+        self._closed = False
+        if self.home:
+            if auth or database not in (None, DATABASE):
+                raise BadUsage("A user or a database needs a URI too: --uri, or NEO4J_URI.")
+            self.name = DATABASE
+            return
+        if self.uri:
+            if "@" in self.uri:
+                raise BadUsage("Leave the user and password out of the URI; see NEO4J_PASSWORD.")
+            self._driver = _new_driver(self.uri, auth or login())
+        try:
+            self._check_server()
+        except BaseException:
+            self.close()
+            raise
+
+    def __str__(self) -> str:
+        if self.home:
+            return f"the private Neo4j in {self.home.path}"
+        where = self.uri or "the given driver's server"
+        return f"database {self.name} at {where}" if self.name else where
+
+    def close(self) -> None:
+        self._closed = True
+        if self._driver and self._owns_driver:
+            self._driver.close()
+
+    def run(self, statement: str, **parameters: Any) -> list[neo4j.Record]:
+        """Run a statement that writes. It may run twice, so it must be idempotent."""
+        return self._retried(statement, parameters, neo4j.WRITE_ACCESS)
+
+    def read(self, statement: str, **parameters: Any) -> list[neo4j.Record]:
+        return self._retried(statement, parameters, neo4j.READ_ACCESS)
+
+    @contextmanager
+    def ids_held(self) -> Iterator[None]:
+        """Neo4j reuses no node id while a transaction from before its deletion is open."""
+        session = self._session(self._connected(), neo4j.READ_ACCESS)
+        try:
+            with session, session.begin_transaction(timeout=0) as transaction:
+                transaction.run("RETURN 1").consume()
+                yield
+        except _FAILURES as error:
+            raise self._explained(error) from error
+
+    def _session(self, driver: neo4j.Driver, access: str) -> neo4j.Session:
+        return driver.session(
+            database=self.name,
+            default_access_mode=access,
+            # On a cluster, this makes a read see the writes before it.
+            bookmark_manager=None if self.home else driver.execute_query_bookmark_manager,
+            notifications_min_severity="OFF",
+        )
+
+    def _retried(self, text: str, parameters: dict[str, Any], access: str) -> list[neo4j.Record]:
+        query = neo4j.Query(text, timeout=self.timeout)
+        first_failure, pause = None, 0.01
+        while True:
+            driver = self._connected()
+            try:
+                with self._session(driver, access) as session:
+                    return list(session.run(query, parameters))
+            except _FAILURES as error:
+                if self.home and self._restarted(self.home, driver, error):
+                    continue
+                first_failure = first_failure or time.monotonic()
+                if time.monotonic() - first_failure >= self._patience(error):
+                    raise self._explained(error) from error
+            time.sleep(pause * random.random())
+            pause = min(2 * pause, 0.5)
+
+    def _patience(self, error: Exception) -> float:
+        if "Deadlock" in _code(error):
+            return DEADLOCK_SECONDS
+        if self.home and self._driver is None:
+            return 0
+        passing = isinstance(error, (*_LOST, exceptions.TransientError)) and not _timed_out(error)
+        return OUTAGE_SECONDS if passing else 0
+
+    def _connected(self) -> neo4j.Driver:
+        if self._closed:
+            raise BadUsage("This graph is closed.")
+        driver = self._driver
+        if driver is not None:
+            return driver
+        assert self.home
+        with self._lock:
+            if self._driver is None:
+                instance = private.ensure_running(self.home)
+                self._driver = _new_driver(instance.uri, (USER, self.home.password()))
+                self._token = instance.token
+            return self._driver
+
+    def _restarted(self, home: Home, driver: neo4j.Driver, error: Exception) -> bool:
+        """Has another server taken over, as after a first load? If none runs, this statement
+        fails and the next one starts it."""
+        if "Deadlock" in _code(error) or _timed_out(error):
+            return False
+        instance = private.running(home)
+        if instance and instance.ready and instance.token == self._token:
+            return driver is not self._driver
+        with home.locked():
+            instance = private.running(home)
+        with self._lock:
+            if self._driver is driver:
+                self._driver = None  # other threads may still hold it, so it closes later
+                _retire(driver)
+        return instance is not None
+
+    def _check_server(self) -> None:
+        try:
+            with self._session(self._connected(), neo4j.READ_ACCESS) as session:
+                agent = session.run("RETURN 1").consume().server.agent
+        except (*_FAILURES, ValueError) as error:
+            raise self._explained(error) from error
+        if tuple(map(int, re.findall(r"\d+", agent)[:2])) < OLDEST_SERVER:
+            raise DatabaseError(f"{self} runs {agent}; Neo4j 5.26 or later is needed.")
+
+    def _explained(self, error: Exception) -> GraphFriendsError:
+        code = _code(error)
+        detail = " ".join(str(getattr(error, "message", None) or error).split())[:300]
+        if _timed_out(error):
+            return QueryTimeout(f"The query ran past its timeout, and {self} ended it.")
+        if code.startswith("Neo.ClientError.Security.") and "Forbidden" not in code:
+            advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            if self.home:
+                advice = f"If you changed it, put the new one in {self.home.neo4j / 'password'}."
+            return DatabaseError(f"Wrong user or password for {self}. {advice}")
+        if code.endswith("DatabaseNotFound"):
+            return DatabaseError(f"There is no {self}. Check --database or NEO4J_DATABASE.")
+        if "Memory" in code:
+            advice = "Give it more heap"
+            if self.home:
+                advice = "Run `graphfriends server stop`, raise GRAPHFRIENDS_HEAP"
+            return DatabaseError(
+                f"Out of memory in {self}; what was stored is whole. {advice}, and try again."
+            )
+        if self.home and (isinstance(error, _LOST) or code.startswith("Neo.DatabaseError")):
+            return DatabaseError(
+                f"Lost {self}: {private.trouble(self.home)}. What was stored is whole.\n"
+                "Fix that, run `graphfriends server stop`, and try again."
+            )
+        if not code:
+            return DatabaseError(f"Cannot reach Neo4j at {self.uri or self}. Is it running there?")
+        return DatabaseError(f"Neo4j failed ({code}) in {self}: {detail}")
+
+
+def login(user: str | None = None) -> tuple[str, str]:
+    return user or os.environ.get("NEO4J_USERNAME") or USER, os.environ.get("NEO4J_PASSWORD", "")
+
+
+def _code(error: Exception) -> str:
+    return (error.code or "") if isinstance(error, exceptions.Neo4jError) else ""
+
+
+def _timed_out(error: Exception) -> bool:
+    return "TransactionTimedOut" in _code(error)
+
+
+def _retire(driver: neo4j.Driver) -> None:
+    closer = threading.Timer(OUTAGE_SECONDS, driver.close)
+    closer.daemon = True
+    closer.start()
+
+
+def _new_driver(uri: str, auth: Any) -> neo4j.Driver:
+    try:
+        return neo4j.GraphDatabase.driver(
+            uri,
+            auth=auth,
+            connection_timeout=CONNECT_SECONDS,
+            connection_acquisition_timeout=CONNECT_SECONDS,
+            max_connection_pool_size=-1,  # a thread never waits for another's connection
+            telemetry_disabled=True,
+        )
+    except (exceptions.ConfigurationError, ValueError) as error:
+        raise DatabaseError(
+            f"{uri!r} is not a Neo4j address. It should look like bolt://HOST:7687 or "
+            "neo4j+s://HOST."
+        ) from error

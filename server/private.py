@@ -1,0 +1,167 @@
+"""Starts, finds and stops the private server."""
+
+import logging
+import os
+import re
+import shutil
+import socket
+import threading
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+import psutil
+
+from graphfriends.formats.progress import progress
+from graphfriends.model.errors import DatabaseError
+from graphfriends.server import java
+from graphfriends.server.home import LOOPBACK, Home, Instance
+from graphfriends.server.store import finish_swap
+
+START_SECONDS = 180
+STOP_SECONDS = 120
+# A port can be taken between choosing it and binding it.
+START_ATTEMPTS = 3
+FULL_DISK_BYTES = 10**7
+
+
+def running(home: Home) -> Instance | None:
+    instance = home.last_instance()
+    with suppress(psutil.Error, ValueError, TypeError, OverflowError):
+        if instance and java.token_flag(instance.token) in psutil.Process(instance.pid).cmdline():
+            return instance
+    return None
+
+
+def ensure_running(home: Home) -> Instance:
+    home.check_version()
+    instance = running(home)
+    if instance and instance.ready:
+        return instance
+    with home.locked():
+        return start(home)
+
+
+def start(home: Home) -> Instance:
+    """Start the server unless it runs. The caller holds the home's lock."""
+    instance = running(home)
+    if instance and instance.ready:
+        return instance
+    if instance is None:
+        finish_swap(home)
+        ensure_password(home)
+    with progress("Starting Neo4j"):
+        for _ in range(START_ATTEMPTS):
+            instance = instance or _launch(home)
+            if _came_up(home, instance):
+                break
+            instance = None
+            if "already in use" not in home.log.read_text("utf-8", "replace"):
+                break
+    if instance is None:
+        raise DatabaseError(
+            f"The private Neo4j did not start: {java.cause_in(home.log)}\n"
+            "`graphfriends server logs` shows more."
+        )
+    instance = replace(instance, ready=True)
+    home.save_instance(instance)
+    logging.getLogger("graphfriends").warning(
+        f"Started a private Neo4j at {instance.uri}. It keeps running; stop it with "
+        "`graphfriends server stop`."
+    )
+    return instance
+
+
+def ensure_password(home: Home) -> None:
+    if home.password():
+        return
+    if (home.data / "databases" / "system").exists():
+        # Only accounts live there, and without the password nobody could sign in.
+        for folder in ("databases", "transactions"):
+            shutil.rmtree(home.data / folder / "system", ignore_errors=True)
+    password = os.urandom(16).hex()
+    java.write_settings(home.neo4j)
+    java.run_admin(home.neo4j, ["dbms", "set-initial-password", password])
+    home.save_password(password)
+
+
+def stop(home: Home) -> bool:
+    """Stop the server, and return whether it ran. The caller holds the home's lock."""
+    instance = running(home)
+    if instance is None:
+        return False
+    home.save_instance(replace(instance, ready=False))
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(instance.pid)
+        process.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        # Its files stay locked until the last thread is gone. `wait` would hang on a zombie.
+        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+            if time.monotonic() > deadline:
+                process.kill()  # the next start recovers from the transaction log
+            time.sleep(0.02)
+    return True
+
+
+def trouble(home: Home) -> str:
+    """Say why a server that was running has stopped answering."""
+    with suppress(OSError):
+        if "OutOfMemoryError" in home.log.read_text("utf-8", "replace"):
+            return "it ran out of memory (GRAPHFRIENDS_HEAP sets how much it has)"
+        if shutil.disk_usage(home.neo4j).free < FULL_DISK_BYTES:
+            return "the disk is full"
+        recent = home.log.with_name("debug.log").read_text("utf-8", "replace")[-100_000:]
+        if running(home) and (failures := re.findall(r"IOException: (.+)", recent)):
+            return f"it cannot write to the disk ({failures[-1]})"
+    return "it failed (see `graphfriends server logs`)" if running(home) else "it was stopped"
+
+
+def _free_ports(*preferred: int) -> list[int]:
+    """Keep the ports of last time where they are free, so that saved addresses stay right."""
+    with ExitStack() as held:
+        ports = []
+        for port in preferred:
+            probe = held.enter_context(socket.socket())
+            if os.name == "posix":  # as Java does; on Windows it would take a port in use
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind((LOOPBACK, port))
+            except OSError:
+                probe.bind((LOOPBACK, 0))
+            probe.listen()
+            ports.append(probe.getsockname()[1])
+        return ports
+
+
+def _launch(home: Home) -> Instance:
+    last = home.last_instance()
+    bolt_port, http_port = _free_ports(*((last.bolt_port, last.http_port) if last else (0, 0)))
+    instance = Instance(0, os.urandom(8).hex(), bolt_port, http_port)
+    java.write_settings(home.neo4j, instance)
+    if home.log.exists():
+        home.log.replace(home.log.with_suffix(".previous.log"))
+    process = java.launch_server(home.neo4j, instance.token, home.log)
+    instance = replace(instance, pid=process.pid)
+    home.save_instance(instance)
+    threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie behind
+    return instance
+
+
+def _came_up(home: Home, instance: Instance) -> bool:
+    started = time.monotonic()
+    # For a moment after its launch, a process may show no command line.
+    while running(home) or time.monotonic() < started + 0.2:
+        log = home.log.read_text("utf-8", "replace")
+        if " Started." in log and "shutdown initiated" not in log:
+            if all(f":{port}" in log for port in (instance.bolt_port, instance.http_port)):
+                return True
+            stop(home)
+            raise DatabaseError("The private Neo4j ignored its settings, so it was stopped.")
+        if time.monotonic() > started + START_SECONDS:
+            # It is left to go on: a recovery that is cut short would only begin again.
+            raise DatabaseError(
+                f"The private Neo4j is still starting after {START_SECONDS} seconds: "
+                f"{java.cause_in(home.log)}\nTry again, or end it with `graphfriends server stop`."
+            )
+        time.sleep(0.02)
+    return False
