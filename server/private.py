@@ -42,7 +42,7 @@ def ensure_running(home: Home) -> Instance:
         return start(home)
 
 
-def start(home: Home) -> Instance:
+def start(home: Home, announce: bool = True) -> Instance:
     """Start the server unless it runs. The caller holds the home's lock."""
     instance = running(home)
     if instance and instance.ready:
@@ -65,10 +65,11 @@ def start(home: Home) -> Instance:
         )
     instance = replace(instance, ready=True)
     home.save_instance(instance)
-    logging.getLogger("graphfriends").warning(
-        f"Started a private Neo4j at {instance.uri}. It keeps running; stop it with "
-        "`graphfriends server stop`."
-    )
+    if announce:
+        logging.getLogger("graphfriends").warning(
+            f"Started a private Neo4j at {instance.uri}. It keeps running; stop it with "
+            "`graphfriends server stop`."
+        )
     return instance
 
 

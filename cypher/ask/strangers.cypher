@@ -1,0 +1,22 @@
+// The first of these people who share no friend with a person and may be suggested to them.
+// :param {name: 'LiLei', names: ['Lily', 'Kate', 'Tom', 'Jim'], limit: 2, excludeTypes: []}
+MATCH (me:Person {name: $name})
+UNWIND $names AS name
+CALL (me, name) {
+  MATCH (other:Person {name: name})
+  WHERE other <> me AND NOT EXISTS { (me)-[:FRIEND]-(other) }
+    AND NOT EXISTS { (me)-[:DISMISSED]->(other) }
+    AND none(type IN $excludeTypes WHERE EXISTS { (me)-[link]-(other) WHERE type(link) = type })
+  WITH other, CASE WHEN COUNT { (me)-[:FRIEND]-() } < COUNT { (other)-[:FRIEND]-() }
+    THEN [me, other] ELSE [other, me] END AS ends
+  WITH other, ends[0] AS near, ends[1] AS far
+  WHERE NOT EXISTS {
+    MATCH (near)-[:FRIEND]-(friend:Person)
+    WITH friend
+    WHERE friend.name IS NOT NULL AND EXISTS { (friend)-[:FRIEND]-(far) }
+    RETURN friend
+  }
+  RETURN toString(other.name) AS stranger
+}
+RETURN stranger
+LIMIT $limit

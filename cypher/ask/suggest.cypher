@@ -1,0 +1,47 @@
+// Whom a person should meet, under any ranking: friends of friends who are not yet friends.
+// :param {name: 'Lily', limit: 10, minMutual: 1, rank: 'mutual', exclude: [], excludeTypes: []}
+MATCH (me:Person {name: $name})
+WITH me,
+  COLLECT {
+    MATCH (me)-[:FRIEND]-(friend:Person)
+    WHERE friend <> me AND friend.name IS NOT NULL
+    RETURN DISTINCT friend
+  } AS friends,
+  COLLECT {
+    MATCH (me)-[:DISMISSED]->(other) RETURN other
+    UNION
+    UNWIND $excludeTypes AS type MATCH (me)-[link]-(other) WHERE type(link) = type RETURN other
+  } AS unwanted
+CALL (friends) {
+  UNWIND friends AS friend
+  WITH friend, COLLECT {
+    MATCH (friend)-[:FRIEND]-(other:Person)
+    WHERE other <> friend AND other.name IS NOT NULL
+    RETURN DISTINCT other
+  } AS theirs
+  // Terms are whole multiples of 2^-40, so the order of summing cannot change a score.
+  WITH toString(friend.name) AS friendName, theirs, CASE
+    WHEN size(theirs) < 2 THEN 0
+    WHEN $rank = 'adamic-adar' THEN toInteger(round(1 / log(size(theirs)) * 2^40))
+    ELSE toInteger(round(2^40 / size(theirs)))
+  END AS term
+  UNWIND theirs AS candidate
+  RETURN candidate, count(*) AS mutual, sum(term) AS total, collect(friendName) AS via
+}
+// In billionths the sum is total * 5^9 / 2^31, taken in two parts so that no digit is lost.
+WITH candidate, mutual, via, size(friends) AS degree, toString(candidate.name) AS suggestion,
+  total / 2147483648 * 1953125 AS whole, total % 2147483648 * 1953125 / 2^31 AS part
+WHERE mutual >= $minMutual AND candidate <> me AND NOT candidate IN friends
+  AND NOT candidate IN unwanted AND NOT suggestion IN $exclude
+WITH suggestion, mutual, via, CASE $rank
+  WHEN 'mutual' THEN mutual
+  WHEN 'jaccard' THEN round(mutual * 1e9 / (degree - mutual + COUNT {
+    MATCH (candidate)-[:FRIEND]-(other:Person)
+    WHERE other <> candidate AND other.name IS NOT NULL
+    RETURN DISTINCT other
+  }), 0, 'HALF_EVEN') / 1e9
+  ELSE (whole - whole % 2 + round(whole % 2 + part, 0, 'HALF_EVEN')) / 1e9
+END AS score
+RETURN suggestion, mutual, score, via
+ORDER BY score DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
+LIMIT $limit

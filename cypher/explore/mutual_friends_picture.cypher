@@ -1,0 +1,7 @@
+// Draw two people and the friends they share.
+// :param {name: 'Lily', other: 'HanMeimei'}
+MATCH (me:Person {name: $name})
+MATCH (other:Person {name: $other})
+OPTIONAL MATCH path = (me)-[:FRIEND]-(friend:Person)-[:FRIEND]-(other)
+WHERE friend <> me AND friend <> other
+RETURN me, other, path

@@ -1,0 +1,13 @@
+// Draw a person, their friends, and their ten best suggestions.
+// :param {name: 'Lily'}
+MATCH (me:Person {name: $name})
+CALL (me) {
+  MATCH path = (me)-[:FRIEND]-(friend:Person)-[:FRIEND]-(other:Person)
+  WHERE friend <> me AND other <> me AND NOT EXISTS { (me)-[:FRIEND]-(other) }
+    AND NOT EXISTS { (me)-[:DISMISSED]->(other) }
+  WITH toString(other.name) AS name, count(DISTINCT friend) AS mutual, collect(path) AS paths
+  ORDER BY mutual DESC, CASE WHEN name =~ '[0-9]{1,18}' THEN toInteger(name) END, name
+  LIMIT 10
+  RETURN collect(paths[..20]) AS suggestions
+}
+RETURN me, COLLECT { MATCH path = (me)-[:FRIEND]-(:Person) RETURN path LIMIT 80 } AS friends, suggestions

@@ -1,0 +1,6 @@
+// Who has dismissed whom, in blocks. With another type for DISMISSED, it reads any exclusion.
+// :param {}
+MATCH (person:Person)-[link:DISMISSED]->(other:Person)
+WHERE person.name IS NOT NULL AND other.name IS NOT NULL
+RETURN id(link) / 50000 AS block,
+  collect(toString(person.name)) AS people, collect(toString(other.name)) AS others

@@ -1,0 +1,70 @@
+"""Loads statements from their files, for our own graph or for one under other names."""
+
+import re
+from dataclasses import astuple, dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphfriends.model.errors import BadUsage
+
+if TYPE_CHECKING:
+    from neo4j import Record
+
+    from graphfriends.server.database import Database
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What the people, their friendships and their key are called."""
+
+    label: str = "Person"
+    relationship: str = "FRIEND"
+    key: str = "name"
+
+    def __post_init__(self) -> None:
+        for identifier in astuple(self):
+            escaped(identifier)
+
+    @property
+    def is_ours(self) -> bool:
+        return self == OURS
+
+
+def escaped(identifier: str) -> str:
+    # Cypher reads \u escapes before anything else, so one could spell a closing backtick.
+    if not identifier or re.search(r"\0|\\[uU]", identifier):
+        raise BadUsage(f"{identifier!r} cannot be a label, a relationship type or a key.")
+    return "`" + identifier.replace("`", "``") + "`"
+
+
+OURS = Schema()
+
+
+@cache
+def statement(file: str, schema: Schema = OURS, link: str = "DISMISSED") -> str:
+    """Return a file's statement, with the schema's identifiers in place of ours."""
+    text = re.sub(r"(?m)^ *//.*\n", "", (FOLDER / f"{file}.cypher").read_text("utf-8"))
+    swaps = {"Person": schema.label, "FRIEND": schema.relationship, "DISMISSED": link}
+    swaps = {ours: theirs for ours, theirs in (swaps | {"name": schema.key}).items() if ours != theirs}
+    return re.sub(
+        r"(?<=:)(Person|FRIEND|DISMISSED)\b|(?<=[.{])name\b",
+        lambda found: escaped(swaps[found[0]]) if found[0] in swaps else found[0],
+        text,
+    )
+
+
+@dataclass(frozen=True)
+class Statements:
+    """Runs statements on one graph."""
+
+    database: "Database"
+    schema: Schema = OURS
+
+    def read(self, file: str, /, **parameters: Any) -> list["Record"]:
+        return self.database.read(statement(file, self.schema), **parameters)
+
+    def write(self, file: str, /, **parameters: Any) -> list["Record"]:
+        return self.database.run(statement(file), **parameters)

@@ -1,0 +1,54 @@
+"""The statements in `write/`. Each can run twice without harm."""
+
+from graphfriends.cypher.statements import Statements
+
+CONSTRAINT = "graphfriends_person_name"
+
+
+def constrain_names(graph: Statements) -> None:
+    graph.write("write/constrain_names")
+
+
+def mark_load(graph: Statements, input: str, command: str) -> None:
+    graph.write("write/mark_load", input=input, command=command)
+
+
+def unmark_load(graph: Statements, input: str | None) -> None:
+    graph.write("write/unmark_load", input=input)
+
+
+def add_people(graph: Statements, names: list[str]) -> int:
+    return int(graph.write("write/add_people", names=names)[0]["added"])
+
+
+def add_friendships(graph: Statements, people: list[str], friends: list[list[str]]) -> int:
+    return int(graph.write("write/add_friendships", people=people, friends=friends)[0]["added"])
+
+
+def add_friendship(graph: Statements, person: str, friend: str) -> bool:
+    return bool(graph.write("write/add_friendship", person=person, friend=friend)[0]["added"])
+
+
+def remove_friendships(graph: Statements, people: list[str], friends: list[list[str]]) -> int:
+    return int(graph.write("write/remove_friendships", people=people, friends=friends)[0]["removed"])
+
+
+def remove_people(graph: Statements, names: list[str]) -> int:
+    return int(graph.write("write/remove_people", names=names)[0]["removed"])
+
+
+def unlink_people(graph: Statements, names: list[str], limit: int) -> int:
+    return int(graph.write("write/unlink_people", names=names, limit=limit)[0]["removed"])
+
+
+def forget(graph: Statements, name: str, limit: int) -> bool:
+    """Return whether there is more to erase."""
+    return any(row["more"] for row in graph.write("write/forget", name=name, limit=limit))
+
+
+def dismiss(graph: Statements, person: str, other: str) -> bool:
+    return bool(graph.write("write/dismiss", person=person, other=other)[0]["changed"])
+
+
+def undismiss(graph: Statements, person: str, other: str) -> bool:
+    return bool(graph.write("write/undismiss", person=person, other=other)[0]["changed"])
