@@ -32,7 +32,9 @@ def mutual_counts(network: Network) -> Ids:
     return mutual
 
 
-def shared_friends(network: Network, scratch: Scratch, people: Ids, others: Ids, mutual: Ids) -> Ids:
+def shared_friends(
+    network: Network, scratch: Scratch, people: Ids, others: Ids, mutual: Ids
+) -> Ids:
     """Return the common friends of each pair, end to end, given how many each has."""
     members = np.empty(int(mutual.sum()) + 1, np.uint32)
     cursors = scratch.array("cursors", network.size, np.uint32)

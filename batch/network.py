@@ -111,7 +111,7 @@ def cut(weights: NDArray[np.integer[Any]]) -> list[slice]:
     """Cut people into blocks of about equal weight: small enough to hold, and to share out."""
     if not len(weights):
         return []
-    totals = np.cumsum(weights)
+    totals = np.cumsum(weights, dtype=np.int64)
     weight = int(np.clip(totals[-1] // (8 * thread_count()), SMALLEST_BLOCK, BLOCK_WEIGHT))
     ends = np.searchsorted(totals, np.arange(weight, totals[-1], weight), side="right")
     bounds = sorted({0, *ends.tolist(), len(weights)})

@@ -62,7 +62,9 @@ class Ranker:
         excluded = excluded or Excluded()
         self.network, self.wanted = network, wanted
         self.limit = wanted.limit or MAX_COUNT
-        self.method = ranking.POPULAR if only_popular else _METHODS.get(wanted.rank, ranking.WEIGHTED)
+        self.method = (
+            ranking.POPULAR if only_popular else _METHODS.get(wanted.rank, ranking.WEIGHTED)
+        )
         self.weights = _weights(network.degrees, wanted.rank)
         by_degree = self.method == ranking.JACCARD
         self.best_first = network.least_connected_first if by_degree else network.friends
@@ -147,4 +149,6 @@ class Ranker:
         )
         if not via:
             return block
-        return Block(block.cells, shared_friends(network, self.scratch, persons, suggestions, mutual))
+        return Block(
+            block.cells, shared_friends(network, self.scratch, persons, suggestions, mutual)
+        )

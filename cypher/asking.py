@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphfriends.cypher.statements import Statements
-from graphfriends.model.names import near_hints
+from graphfriends.model.names import NAMES_COMPARED, near_hints
 from graphfriends.model.ranking import Wanted
 
 Key = str | int
-NAMES_COMPARED = 200
 
 
 class Row(NamedTuple):
@@ -33,12 +32,19 @@ def suggest(
 
 
 def shortlist(
-    graph: Statements, name: Key, wanted: Wanted, hub_size: int, exclude: list[str], types: list[str]
+    graph: Statements,
+    name: Key,
+    wanted: Wanted,
+    hub_size: int,
+    exclude: list[str],
+    types: list[str],
 ) -> tuple[list[Row], bool]:
     """Return rows whose `mutual` counts paths, and whether a hub's list was left out."""
     options = {"minMutual": wanted.min_mutual, "exclude": exclude, "excludeTypes": types}
     found = graph.read("ask/shortlist", name=name, limit=wanted.limit, hubSize=hub_size, **options)
-    return ([Row(*row) for row in found[0]["rows"]], found[0]["skippedHub"]) if found else ([], False)
+    return (
+        ([Row(*row) for row in found[0]["rows"]], found[0]["skippedHub"]) if found else ([], False)
+    )
 
 
 def friends(graph: Statements, name: Key) -> list[str] | None:
@@ -57,7 +63,7 @@ def known(graph: Statements, names: Sequence[Key]) -> list[str]:
 
 
 def similar_names(graph: Statements, name: str) -> list[str]:
-    rows = graph.read("ask/similar_names", limit=NAMES_COMPARED, **near_hints(name))
+    rows = graph.read("ask/similar_names", limit=NAMES_COMPARED, **near_hints(name)._asdict())
     return [row["name"] for row in rows]
 
 
@@ -68,5 +74,7 @@ def popular(graph: Statements, limit: int) -> list[Ranked]:
 def strangers(
     graph: Statements, name: Key, names: Sequence[Key], limit: int, types: list[str]
 ) -> list[str]:
-    rows = graph.read("ask/strangers", name=name, names=list(names), limit=limit, excludeTypes=types)
+    rows = graph.read(
+        "ask/strangers", name=name, names=list(names), limit=limit, excludeTypes=types
+    )
     return [row["stranger"] for row in rows]

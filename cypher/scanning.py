@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from graphfriends.cypher.statements import Statements, statement
 
+# One transaction's memory is capped, so a graph is read in blocks of this many ids.
+BLOCK_IDS = 2**15
+
 
 class Overview(NamedTuple):
     nodes: int
@@ -29,7 +32,6 @@ class Index(NamedTuple):
 class People(NamedTuple):
     ids: list[int]
     names: list[str]
-    friends: list[list[int]]
 
 
 def overview(graph: Statements) -> Overview:
@@ -48,12 +50,29 @@ def indexes(graph: Statements) -> list[Index]:
     return [Index(*row) for row in graph.read("scan/indexes")]
 
 
-def id_blocks(graph: Statements, size: int) -> list[int]:
-    return sorted(graph.read("scan/id_blocks", size=size)[0]["blocks"])
+def people_blocks(graph: Statements) -> list[int]:
+    return sorted(graph.read("scan/people_blocks", size=BLOCK_IDS)[0]["blocks"])
 
 
-def people(graph: Statements, first: int, last: int) -> People:
-    return People(*graph.read("scan/people", first=first, last=last)[0])
+def friendship_blocks(graph: Statements) -> list[int]:
+    return sorted(graph.read("scan/friendship_blocks", size=BLOCK_IDS)[0]["blocks"])
+
+
+def _bounds(block: int) -> dict[str, int]:
+    return {"first": block * BLOCK_IDS, "last": (block + 1) * BLOCK_IDS - 1}
+
+
+def people(graph: Statements, block: int) -> People:
+    return People(*graph.read("scan/people", **_bounds(block))[0])
+
+
+def friendships(graph: Statements, block: int) -> tuple[list[int], list[int]]:
+    row = graph.read("scan/friendships", **_bounds(block))[0]
+    return row["people"], row["friends"]
+
+
+def removable(graph: Statements, names: list[str]) -> int:
+    return int(graph.read("scan/removable", names=names)[0]["removable"])
 
 
 def links(graph: Statements, type: str) -> list[tuple[list[str], list[str]]]:

@@ -48,7 +48,9 @@ def statement(file: str, schema: Schema = OURS, link: str = "DISMISSED") -> str:
     """Return a file's statement, with the schema's identifiers in place of ours."""
     text = re.sub(r"(?m)^ *//.*\n", "", (FOLDER / f"{file}.cypher").read_text("utf-8"))
     swaps = {"Person": schema.label, "FRIEND": schema.relationship, "DISMISSED": link}
-    swaps = {ours: theirs for ours, theirs in (swaps | {"name": schema.key}).items() if ours != theirs}
+    swaps = {
+        ours: theirs for ours, theirs in (swaps | {"name": schema.key}).items() if ours != theirs
+    }
     return re.sub(
         r"(?<=:)(Person|FRIEND|DISMISSED)\b|(?<=[.{])name\b",
         lambda found: escaped(swaps[found[0]]) if found[0] in swaps else found[0],

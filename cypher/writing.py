@@ -1,8 +1,15 @@
 """The statements in `write/`. Each can run twice without harm."""
 
+from typing import NamedTuple
+
 from graphfriends.cypher.statements import Statements
 
 CONSTRAINT = "graphfriends_person_name"
+
+
+class Nodes(NamedTuple):
+    ids: list[int]
+    names: list[str]
 
 
 def constrain_names(graph: Statements) -> None:
@@ -17,20 +24,26 @@ def unmark_load(graph: Statements, input: str | None) -> None:
     graph.write("write/unmark_load", input=input)
 
 
-def add_people(graph: Statements, names: list[str]) -> int:
-    return int(graph.write("write/add_people", names=names)[0]["added"])
+def add_people(graph: Statements, names: list[str]) -> tuple[list[int], int]:
+    """Return everyone's node id, and how many were new."""
+    row = graph.write("write/add_people", names=names)[0]
+    return row["ids"], row["added"]
 
 
-def add_friendships(graph: Statements, people: list[str], friends: list[list[str]]) -> int:
-    return int(graph.write("write/add_friendships", people=people, friends=friends)[0]["added"])
+def add_friendships(graph: Statements, people: Nodes, bounds: list[int], friends: Nodes) -> int:
+    """Person n's friends are those from `bounds[n]` up to `bounds[n + 1]`."""
+    lists = {"bounds": bounds, "friendIds": friends.ids, "friendNames": friends.names}
+    return int(graph.write("write/add_friendships", **people._asdict(), **lists)[0]["added"])
 
 
 def add_friendship(graph: Statements, person: str, friend: str) -> bool:
     return bool(graph.write("write/add_friendship", person=person, friend=friend)[0]["added"])
 
 
-def remove_friendships(graph: Statements, people: list[str], friends: list[list[str]]) -> int:
-    return int(graph.write("write/remove_friendships", people=people, friends=friends)[0]["removed"])
+def remove_friendships(graph: Statements, people: list[str], friends: list[str]) -> int:
+    return int(
+        graph.write("write/remove_friendships", people=people, friends=friends)[0]["removed"]
+    )
 
 
 def remove_people(graph: Statements, names: list[str]) -> int:

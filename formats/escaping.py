@@ -9,7 +9,8 @@ FORMULA = "'*[=+@\t\r-]"
 _is_formula = re.compile(FORMULA).match
 # Beyond the CSV rules, a name is quoted when it would read as a comment, padding or a NULL.
 _needs_quotes = {
-    separator: re.compile(f'["\r\n{separator}]|^[#%`\\s]|\\s$|^\\\\N$').search for separator in "\t,"
+    separator: re.compile(f'["\r\n{separator}]|^[#%`\\s]|\\s$|^\\\\N$').search
+    for separator in "\t,"
 }
 # Control characters, and the marks that reorder text around them.
 _ACTIVE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from graphfriends.model.ranking import SCORE_UNIT
-from graphfriends.model.table import NULL, Block, Kind, Table
+from graphfriends.model.table import NULL, Block, Integers, Kind, Table
 from graphfriends.native.threads import in_order
 
 
@@ -39,6 +39,24 @@ def as_frames(table: Table) -> Iterator[pl.DataFrame]:
 
 def as_frame(table: Table) -> pl.DataFrame:
     return pl.concat(as_frames(table), rechunk=False)
+
+
+def as_table(frame: pl.DataFrame) -> Table:
+    """The reverse, for rows that have been through Spark. Scores are left out."""
+    names = pl.Series(dtype=pl.String)
+    columns, cells, members = {}, dict[str, Integers](), np.empty(0, np.uint32)
+    for column in frame:
+        title, first = column.name, len(names)
+        if column.dtype == pl.String:
+            names.append(column)
+            columns[title], cells[title] = Kind.NAME, np.arange(first, len(names))
+        elif column.dtype == pl.List:
+            names.append(column.explode(empty_as_null=False))
+            columns[title], cells[title] = Kind.NAMES, column.list.len().to_numpy()
+            members = np.arange(first, len(names), dtype=np.uint32)
+        elif column.dtype.is_integer():
+            columns[title], cells[title] = Kind.COUNT, column.to_numpy()
+    return Table(columns, names.to_list(), [Block(cells, members)])
 
 
 def write_parquet(table: Table, path: Path) -> None:

@@ -60,7 +60,9 @@ class Output:
                     file.write(codecs.BOM_UTF8 if self.format == "csv" else b"")
                     self._write_text(table, file)
         except OSError as error:
-            raise GraphFriendsError(f"Cannot write {self.path}: {error.strerror or error}.") from error
+            raise GraphFriendsError(
+                f"Cannot write {self.path}: {error.strerror or error}."
+            ) from error
 
     def _write_to_screen_or_pipe(self, table: Table) -> None:
         if self.format == "table" and sys.stdout.isatty():

@@ -1,5 +1,6 @@
 """Clean, numbered friendships: the form in which a graph is loaded, compared and computed on."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,11 +10,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graphfriends.loader.pair_keys import NOBODY, pack_pairs, unpack_distinct
-from graphfriends.model.names import NUMERIC_NAME
+from graphfriends.model.names import NUMERIC_NAME, name_order
 from graphfriends.model.table import Integers
 
 Ids = NDArray[np.uint32]
 SAMPLE_SIZE = 5
+FEW_NAMES = 100
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Listed:
         return cls(names, places[: len(people)], places[len(people) :])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Friendships:
     """People are numbered in the order of names. Each friendship is there once, as `low` <
     `high`, sorted by both."""
@@ -49,8 +51,22 @@ class Friendships:
     def keys(self) -> NDArray[np.int64]:
         return pair_keys(self.low, self.high)
 
+    def id_of(self, name: str) -> int | None:
+        place = bisect_left(self.names, name_order(name), key=name_order)
+        return place if place < len(self.names) and self.names[place] == name else None
+
+    def friends_of(self, name: str) -> list[str]:
+        person = self.id_of(name)
+        if person is None:
+            return []
+        friends = np.concatenate([self.low[self.high == person], self.high[self.low == person]])
+        return self.names.gather(friends).to_list()
+
     def ids_of(self, names: pl.Series) -> Ids:
         """Return each name's number, or NOBODY."""
+        if len(names) <= FEW_NAMES:  # a join would first hash everyone
+            ids = map(self.id_of, names)
+            return np.array([NOBODY if id is None else id for id in ids], np.uint32)
         known = self.names.to_frame("name").with_row_index()
         found = names.to_frame("name").join(known, on="name", how="left", maintain_order="left")
         return np.ascontiguousarray(found["index"].fill_null(NOBODY).to_numpy())

@@ -13,8 +13,9 @@ from graphfriends.loader.friendships import Friendships
 from graphfriends.server import java, private, store
 from graphfriends.server.home import Home
 
-# From this many friendships on, importing beats Bolt, even with the restart that it needs.
-WORTH_IMPORTING = 250_000
+# From this many friendships on, importing beats Bolt; from the second, even with a restart.
+WORTH_IMPORTING = 200_000
+WORTH_RESTARTING = 600_000
 # From here on the import runs long enough to repay Java's optimising compiler.
 LONG_IMPORT = 3_000_000
 
@@ -22,14 +23,18 @@ LONG_IMPORT = 3_000_000
 def import_if_empty(statements: Statements, graph: Friendships, input: str, command: str) -> bool:
     """Replace the private database, if it holds nothing at all. Return whether that was done."""
     home = statements.database.home
-    if home is None or len(graph) < WORTH_IMPORTING:
+    if home is None or len(graph) < (
+        WORTH_RESTARTING if store.has_database(home) else WORTH_IMPORTING
+    ):
         return False
     # Under the lock the server cannot be asked: a connection that needs the lock would wait.
     marks = None
     if store.has_database(home):
         scanning.overview(statements)  # a start writes to the log too
         marks = store.write_marks(home)
-        foreign = [index for index in scanning.indexes(statements) if index.name != writing.CONSTRAINT]
+        foreign = [
+            index for index in scanning.indexes(statements) if index.name != writing.CONSTRAINT
+        ]
         if foreign or scanning.overview(statements).nodes:
             return False
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
@@ -29,13 +27,13 @@ class Loaded:
     removed: Removed | None = None
 
 
-def _missing_from(other: Friendships, graph: Friendships) -> tuple[pl.Series, NDArray[np.bool_]]:
-    """Return the people of `graph`, and a mask of its friendships, that `other` lacks."""
+def _missing_from(other: Friendships, graph: Friendships) -> tuple[batches.Mask, batches.Mask]:
+    """Return masks of the people and the friendships of `graph` that `other` lacks."""
     ids = other.ids_of(graph.names)
     # Both are numbered in the order of names, so the lower person stays the lower.
     keys = pair_keys(ids[graph.low], ids[graph.high])
     known = np.append(other.keys(), np.iinfo(np.int64).max)
-    return graph.names.filter(ids == NOBODY), known[np.searchsorted(known, keys)] != keys
+    return ids == NOBODY, known[np.searchsorted(known, keys)] != keys
 
 
 def load(
@@ -53,10 +51,10 @@ def load(
         writing.unmark_load(statements, input)
         return Loaded(len(graph.names), len(graph), Removed() if replacing else None)
 
-    new_people, new_friendships = graph.names, np.ones(len(graph), bool)
+    new_people, new_friendships = np.ones(len(graph.names), bool), np.ones(len(graph), bool)
     held = scanning.overview(statements)
     size = len(graph) + len(graph.names)
-    is_comparable = batches.BATCH_SIZE < size and (
+    is_comparable = batches.PEOPLE_A_BATCH < size and (
         0 < held.people + held.friendships < READING_ADVANTAGE * size
     )
     if replacing or is_comparable:
@@ -64,24 +62,21 @@ def load(
         new_people, new_friendships = _missing_from(stored, graph)
     if confirm_removal:
         old_people, old_friendships = _missing_from(graph, stored)
-        old = len(old_people), int(old_friendships.sum())
+        leaving = stored.names.filter(old_people)
+        old = batches.count_removable(statements, leaving), int(old_friendships.sum())
         if old[0] > LARGE_REMOVAL * len(stored.names) or old[1] > LARGE_REMOVAL * len(stored):
             confirm_removal(*old)
 
     writing.constrain_names(statements)
     writing.mark_load(statements, input, command)
-    add_people = partial(writing.add_people, statements)
-    add_friendships = partial(writing.add_friendships, statements)
-    people_added = batches.by_name("Adding people", new_people, add_people)
-    added = batches.by_person("Adding friendships", graph, new_friendships, add_friendships)
+    added = batches.add(statements, graph, new_people, new_friendships)
     removed = None
     if replacing:
-        remove = partial(writing.remove_friendships, statements)
-        count = batches.by_person("Removing friendships", stored, old_friendships, remove)
-        removed = _remove_people(statements, old_people, count)
+        count = batches.remove_friendships(statements, stored, old_friendships)
+        removed = _remove_people(statements, leaving, count)
     # After a replacement, no earlier load is left to finish.
     writing.unmark_load(statements, None if replacing else input)
-    return Loaded(people_added, added, removed)
+    return Loaded(*added, removed)
 
 
 def clear(statements: Statements) -> Removed:
@@ -89,21 +84,12 @@ def clear(statements: Statements) -> Removed:
     if len(stored.names):
         writing.constrain_names(statements)
         writing.mark_load(statements, "<clear>", "graphfriends clear")
-
-    def unlink(names: list[str]) -> int:
-        # A few at a time, so that going round again does not revisit many who are done.
-        for start in range(0, len(names), 1000):
-            some, limit = names[start : start + 1000], 2 * batches.BATCH_SIZE
-            while writing.unlink_people(statements, some, limit) == limit:
-                pass
-        return 0
-
-    batches.by_name("Removing friendships", stored.names, unlink, writers=1)
+    batches.unlink(statements, stored.names)
     removed = _remove_people(statements, stored.names, len(stored))
     writing.unmark_load(statements, None)
     return removed
 
 
 def _remove_people(statements: Statements, names: pl.Series, friendships: int) -> Removed:
-    count = batches.by_name("Removing people", names, partial(writing.remove_people, statements))
+    count = batches.remove_people(statements, names)
     return Removed(count, friendships, kept_people=len(names) - count)

@@ -1,56 +1,60 @@
 """Reads the graph that a database holds."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from graphfriends.cypher import scanning
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
-from graphfriends.loader.friendships import Friendships, Listed, merge
+from graphfriends.loader.friendships import Friendships, Ids, Listed, merge
 from graphfriends.native.threads import in_order, thread_count
 
-# One transaction's memory is capped, so people come in blocks of this many ids.
-BLOCK_IDS = 5000
 MOST_READERS = 4
 
 
 def stored_graph(graph: Statements) -> Friendships:
     """Blocks are read in separate transactions: an edit made meanwhile may or may not show."""
+    readers = min(thread_count() + 1, MOST_READERS)
 
-    def read_block(block: int) -> tuple[np.ndarray, pl.Series, np.ndarray, np.ndarray]:
-        ids, names, friends = scanning.people(graph, block * BLOCK_IDS, (block + 1) * BLOCK_IDS - 1)
-        sizes = np.fromiter(map(len, friends), np.int64, len(friends))
-        friend_ids = np.fromiter(chain.from_iterable(friends), np.int64, sizes.sum())
-        return np.array(ids, np.int64), pl.Series(names, dtype=pl.String), sizes, friend_ids
+    def read_people(block: int) -> tuple[NDArray[np.int64], pl.Series]:
+        ids, names = scanning.people(graph, block)
+        return np.array(ids, np.int64), pl.Series(names, dtype=pl.String)
 
-    blocks = []
     scanning.overview(graph)  # waits for a server that is being replaced
-    with graph.database.ids_held():
-        wanted = scanning.id_blocks(graph, BLOCK_IDS)
-        with progress("Reading the graph", len(wanted)) as advance:
-            for block in in_order(read_block, wanted, min(thread_count() + 1, MOST_READERS)):
-                blocks.append(block)
-                advance(1)
-    if not blocks:
-        return merge([])[0]
-    id_parts, name_parts, size_parts, friend_parts = zip(*blocks, strict=True)
-    ids, sizes = np.concatenate(id_parts), np.concatenate(size_parts)
-    # Node ids may be sparse, so only the blocks in use get a place. The rest lead to nobody.
-    nobody = len(ids)
-    block_places = np.full(wanted[-1] + 2, len(wanted))
-    block_places[wanted] = np.arange(len(wanted))
+    with graph.database.ids_held(), progress("Reading the graph"), ThreadPoolExecutor(1) as pool:
+        friendship_blocks = pool.submit(scanning.friendship_blocks, graph)
+        blocks = scanning.people_blocks(graph)
+        people = list(in_order(read_people, blocks, readers))
+        names = pl.concat([*(names for _, names in people), pl.Series([""])])
+        index_of = _indexer(blocks, [ids for ids, _ in people], nobody=len(names) - 1)
 
-    def place(ids: np.ndarray) -> np.ndarray:
-        block, within = np.divmod(ids, BLOCK_IDS)
-        return block_places.take(block, mode="clip") * BLOCK_IDS + within  # type: ignore[no-any-return]
+        def read_friendships(block: int) -> Ids:
+            return index_of(np.array(scanning.friendships(graph, block), np.int64))
 
-    index_at = np.full((len(wanted) + 1) * BLOCK_IDS, nobody, np.uint32)
-    index_at[place(ids)] = np.arange(len(ids))
-    friends = np.concatenate([index_at[place(part)] for part in friend_parts])
-    people = np.repeat(np.arange(len(ids), dtype=np.uint32), sizes)
-    return merge([Listed(pl.concat([*name_parts, pl.Series([""])]), people, friends)])[0]
+        parts = list(in_order(read_friendships, friendship_blocks.result(), readers))
+    starts, ends = np.concatenate([np.empty((2, 0), np.uint32), *parts], axis=1)
+    return merge([Listed(names, starts, ends)])[0]
+
+
+def _indexer(
+    blocks: list[int], ids: list[NDArray[np.int64]], nobody: int
+) -> Callable[[NDArray[np.int64]], Ids]:
+    """Map node ids to people. Ids may be sparse, so only the blocks in use take room."""
+    room_of = np.full(max(blocks, default=0) + 2, len(blocks) * scanning.BLOCK_IDS)
+    room_of[blocks] = np.arange(len(blocks)) * scanning.BLOCK_IDS
+
+    def places(ids: NDArray[np.int64]) -> NDArray[np.int64]:
+        rooms: NDArray[np.int64] = room_of.take(ids // scanning.BLOCK_IDS, mode="clip")
+        return rooms + (ids & scanning.BLOCK_IDS - 1)
+
+    index_at = np.full((len(blocks) + 1) * scanning.BLOCK_IDS, nobody, np.uint32)
+    index_at[places(np.concatenate([np.empty(0, np.int64), *ids]))] = np.arange(nobody)
+    return lambda ids: index_at[places(ids)]
 
 
 def stored_links(graph: Statements, type: str) -> tuple[pl.Series, pl.Series]:

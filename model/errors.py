@@ -20,15 +20,16 @@ class AmbiguousInput(BadInput):
 class UnknownPerson(GraphFriendsError):
     """A name that is not in the graph; `near` holds similar names that are."""
 
-    def __init__(self, name: str, near: Sequence[str] = ()) -> None:
-        super().__init__(name, near)
+    def __init__(self, name: str, near: Sequence[str] = (), advice: str = "") -> None:
+        super().__init__(name, near, advice)
+        self.advice = advice or "Names must match exactly, case included."
         self.name = name
         self.near = tuple(near)
 
     def __str__(self) -> str:
         if self.near:
             return f"Nobody is called {self.name!r}. Did you mean {', '.join(self.near)}?"
-        return f"Nobody is called {self.name!r}. Names must match exactly, case included."
+        return f"Nobody is called {self.name!r}. {self.advice}"
 
 
 class NoGraph(GraphFriendsError):

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from numbers import Integral
+from typing import NamedTuple
 
 from graphfriends.model.errors import BadInput
 
@@ -17,6 +19,7 @@ PADDING = (
 )
 NUMERIC_NAME = "[0-9]{1,18}"
 NEAR_NAMES = 3
+NAMES_COMPARED = 200
 
 _is_numeric = re.compile(NUMERIC_NAME).fullmatch
 
@@ -26,6 +29,8 @@ def name_text(person: Person) -> str:
     if isinstance(person, bool) or not isinstance(person, str | Integral):
         raise BadInput(f"A person is a string or an integer, not {person!r}.")
     text = str(person)
+    with suppress(UnicodeError):  # under an ASCII locale, arguments arrive as undecoded bytes
+        text = text.encode(errors="surrogateescape").decode()
     if re.search("[\0\ud800-\udfff]", text):
         raise BadInput(f"{text!r} is not text: it holds a NUL, or bytes that are not UTF-8.")
     return text
@@ -46,14 +51,21 @@ def name_order(name: str) -> tuple[bool, int, str]:
     return (False, int(name), name) if _is_numeric(name) else (True, 0, name)
 
 
-def near_hints(name: str) -> dict[str, str | int]:
+class Hints(NamedTuple):
+    folded: str
+    head: str
+    tail: str
+    length: int
+
+
+def near_hints(name: str) -> Hints:
     """Describe the names worth comparing with a mistyped one, cheaply enough for a scan.
 
     One slip leaves either half of a name as it was, and changes its length by one at most.
     """
     folded = name.lower()
     half = max(1, (len(folded) - 1) // 2)
-    return {"folded": folded, "head": folded[:half], "tail": folded[-half:], "length": len(folded)}
+    return Hints(folded, folded[:half], folded[-half:], len(folded))
 
 
 def nearest(name: str, candidates: Iterable[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Write server/jars.txt again: every jar of the private server, with its SHA-256. Needs Maven.
 
-    uv run python scripts/pin_jars.py
+uv run python scripts/pin_jars.py
 """
 
 import hashlib
@@ -32,7 +32,9 @@ def main() -> None:
     for group, artifact, version, file in sorted(resolved):
         jar = Path(file)
         path = f"{group.replace('.', '/')}/{artifact}/{version}/{jar.name}"
-        lines.append(f"{hashlib.sha256(jar.read_bytes()).hexdigest()} {jar.stat().st_size} {path}\n")
+        lines.append(
+            f"{hashlib.sha256(jar.read_bytes()).hexdigest()} {jar.stat().st_size} {path}\n"
+        )
     Path(__file__).parents[1].joinpath("server", "jars.txt").write_text("".join(lines))
 
 

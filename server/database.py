@@ -23,7 +23,12 @@ CONNECT_SECONDS = 3.5
 DEADLOCK_SECONDS = 120
 OUTAGE_SECONDS = 5
 
-_LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.DatabaseUnavailable, exceptions.ConnectionAcquisitionTimeoutError)
+_LOST = (
+    exceptions.ServiceUnavailable,
+    exceptions.SessionExpired,
+    exceptions.DatabaseUnavailable,
+    exceptions.ConnectionAcquisitionTimeoutError,
+)
 _FAILURES = (exceptions.Neo4jError, exceptions.DriverError, OSError)
 
 
@@ -49,6 +54,7 @@ class Database:
         self.home = None if self.uri or driver else home or Home()
         self.name = database or os.environ.get("NEO4J_DATABASE") or None
         self._driver, self._owns_driver = driver, driver is None
+        self.user = USER if self.home else auth[0] if isinstance(auth, tuple) else login()[0]
         self._lock = threading.Lock()
         self._token: str | None = None  # of the private server that the driver points at
         self._closed = False
@@ -72,6 +78,15 @@ class Database:
             return f"the private Neo4j in {self.home.path}"
         where = self.uri or "the given driver's server"
         return f"database {self.name} at {where}" if self.name else where
+
+    def addresses(self) -> tuple[str, str | None]:
+        """Return the server's URI, and that of its Browser where we know it."""
+        if self.home:
+            instance = private.ensure_running(self.home)
+            return instance.uri, instance.browser
+        if not self.uri:
+            raise BadUsage("A graph opened through a driver does not know its address.")
+        return self.uri, None
 
     def close(self) -> None:
         self._closed = True
@@ -166,7 +181,7 @@ class Database:
                 agent = session.run("RETURN 1").consume().server.agent
         except (*_FAILURES, ValueError) as error:
             raise self._explained(error) from error
-        if tuple(map(int, re.findall(r"\d+", agent)[:2])) < OLDEST_SERVER:
+        if tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2])) < OLDEST_SERVER:
             raise DatabaseError(f"{self} runs {agent}; Neo4j 5.26 or later is needed.")
 
     def _explained(self, error: Exception) -> GraphFriendsError:

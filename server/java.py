@@ -83,7 +83,9 @@ def _for_java(path: Path) -> str:
         short = ctypes.create_unicode_buffer(32768)
         ctypes.windll.kernel32.GetShortPathNameW(str(path), short, len(short))
         if not short.value or not short.value.isascii():
-            raise DatabaseError(f"Neo4j cannot run in {path}. Set GRAPHFRIENDS_HOME to an ASCII path.")
+            raise DatabaseError(
+                f"Neo4j cannot run in {path}. Set GRAPHFRIENDS_HOME to an ASCII path."
+            )
         return short.value
     return str(path)
 

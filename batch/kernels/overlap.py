@@ -146,7 +146,11 @@ def list_shared(
             for sought in range(first_row, row):
                 other = others[sought]
                 # The other's list may be the shorter one to search.
-                one, two = (other, friend) if offsets[other + 1] - offsets[other] < end - start else (friend, other)
+                one, two = (
+                    (other, friend)
+                    if offsets[other + 1] - offsets[other] < end - start
+                    else (friend, other)
+                )
                 stop = offsets[one + 1] if mutual[sought] else offsets[one]
                 place = first_from(friends, offsets[one], stop, two)
                 if place < stop and friends[place] == two:

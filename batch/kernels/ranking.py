@@ -225,7 +225,19 @@ def rank_candidates(
         hub_start = hub_starts[hub] if hub >= 0 else 0
         if everyone > CACHED_PEOPLE and method != POPULAR:
             fetch_counters(offsets, friends, person, hub, counts)
-        state = (offsets, friends, person, hub, bitmaps, hub_start, weights, base, counts, sums, repeated)
+        state = (
+            offsets,
+            friends,
+            person,
+            hub,
+            bitmaps,
+            hub_start,
+            weights,
+            base,
+            counts,
+            sums,
+            repeated,
+        )
         if method == POPULAR:
             found = 0
         elif method == WEIGHTED:
@@ -273,10 +285,15 @@ def rank_candidates(
                     score = jaccard(1, degrees[person], degrees[candidate])
                 if not beats(score, candidate, bar, bar_person):
                     # Rounding can tie two large degrees, and then a later name may still win.
-                    if method == JACCARD and jaccard(1, degrees[person], degrees[candidate] + 1) == bar:
+                    if (
+                        method == JACCARD
+                        and jaccard(1, degrees[person], degrees[candidate] + 1) == bar
+                    ):
                         continue
                     break
-                is_single = counts[candidate] < base if friend == hub else counts[candidate] == base + 1
+                is_single = (
+                    counts[candidate] < base if friend == hub else counts[candidate] == base + 1
+                )
                 if is_single and not (any_banned and banned[candidate]):
                     held, bar, bar_person = keep(best, held, score, candidate)
         held = write_best(best, held)

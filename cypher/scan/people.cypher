@@ -1,8 +1,7 @@
-// One block of people with their friends' ids. A few long lists travel far faster than many rows.
+// One block of people. A few long lists travel far faster than many rows.
 // :param {first: 0, last: 9999}
 MATCH (person)
 WHERE id(person) IN range($first, $last)
 WITH person, toString(person.name) AS name
 WHERE person:Person AND name IS NOT NULL
-RETURN collect(id(person)) AS ids, collect(name) AS names,
-  collect([(person)-[:FRIEND]->(friend) | id(friend)]) AS friends
+RETURN collect(id(person)) AS ids, collect(name) AS names

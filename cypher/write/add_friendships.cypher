@@ -1,15 +1,18 @@
 // Add the friendships that are not there yet, each listed under its earlier name.
 // Every writer locks that person before it looks, so two loads cannot both create one friendship.
-// Looking once a person is much quicker than a MERGE for each friendship.
-// :param {people: ['Ann'], friends: [['Bob', 'Cy']]}
-UNWIND range(0, size($people) - 1) AS index
+// Looking once a person, and going by id, is much quicker than a MERGE for each friendship.
+// An id is reused after its node is deleted, so each is checked against its name.
+// :param {ids: [0], names: ['Ann'], bounds: [0, 2], friendIds: [1, 2], friendNames: ['Bob', 'Cy']}
+UNWIND range(0, size($ids) - 1) AS index
 CALL (index) {
-  MATCH (person:Person {name: $people[index]})
+  MATCH (person)
+  WHERE id(person) = $ids[index] AND person.name = $names[index]
   SET person.name = person.name
-  WITH person, COLLECT { MATCH (person)-[:FRIEND]-(known) RETURN known } AS known
-  UNWIND $friends[index] AS name
-  MATCH (friend:Person {name: name})
-  WHERE NOT friend IN known
+  WITH index, person, [(person)-[:FRIEND]-(known) | id(known)] AS known
+  UNWIND range($bounds[index], $bounds[index + 1] - 1) AS place
+  MATCH (friend)
+  WHERE id(friend) = $friendIds[place] AND NOT $friendIds[place] IN known
+    AND friend.name = $friendNames[place]
   CREATE (person)-[:FRIEND]->(friend)
   RETURN count(*) AS created
 }

@@ -1,7 +1,6 @@
-// Add the people who are not there yet.
+// Add the people who are not there yet, and return everyone's id.
 // :param {names: ['Ann', 'Bob']}
 UNWIND $names AS name
-WITH name
-WHERE NOT EXISTS { (:Person {name: name}) }
-MERGE (:Person {name: name})
-RETURN count(*) AS added
+WITH name, EXISTS { (:Person {name: name}) } AS wasThere
+MERGE (person:Person {name: name})
+RETURN collect(id(person)) AS ids, count(CASE WHEN NOT wasThere THEN 1 END) AS added

@@ -21,13 +21,13 @@ def _any_of(words: str) -> str:
 _PERSON = _any_of("""
     person people user member student employee account profile player character author actor
     node vertex ego owner source src from start left requester requestor sender inviter initiator
-    follower name username nickname handle login email
+    blocker follower name username nickname handle login email
     姓名 名字 名称 用户 人员 人物 成员 学生 账号 昵称 节点 源 起点 本人 人
 """)
 _FRIEND = _any_of("""
     friend buddy pal contact connection neighbor neighbour alter other peer partner acquaintance
     target dst dest destination to end right addressee receiver recipient requestee invitee
-    followee followed following knows 好友 朋友 目标 终点 对方 联系人
+    blockee blockedid blockeduser followee followed following knows 好友 朋友 目标 终点 对方 联系人
 """)
 _ID = _any_of("id uid uuid key no number index idx row pk 编号 序号")
 _PLURAL = _any_of("s list 列表 们 名单")
@@ -43,7 +43,10 @@ _STATUS = _any_of("""
 _QUALIFIER = f"(?:{_PERSON}|{_ID}|of|with|is)*"
 _ROLES = [
     (Role.ID, f"(?:friendship|edge|relationship)?{_ID}"),
-    (Role.FRIENDS, f"{_QUALIFIER}(?:{_FRIEND}{_QUALIFIER}{_PLURAL}+{_QUALIFIER}|buddies|adjacency)"),
+    (
+        Role.FRIENDS,
+        f"{_QUALIFIER}(?:{_FRIEND}{_QUALIFIER}{_PLURAL}+{_QUALIFIER}|buddies|adjacency)",
+    ),
     (Role.FRIEND, f"{_QUALIFIER}{_FRIEND}{_QUALIFIER}"),
     (Role.PERSON, f"(?:full)?(?:{_PERSON}|{_ID})+"),
     (Role.STATUS, f"(?:is|request|{_FRIEND}|{_OTHER})*{_STATUS}(?:code|{_ID})?"),
@@ -51,7 +54,15 @@ _ROLES = [
 ]
 # The patterns can backtrack, and no column word is this long.
 LONGEST_TITLE = 32
-_ENDINGS = {("0", "1"), ("1", "2"), ("a", "b"), ("x", "y"), ("i", "j"), ("one", "two"), ("甲", "乙")}
+_ENDINGS = {
+    ("0", "1"),
+    ("1", "2"),
+    ("a", "b"),
+    ("x", "y"),
+    ("i", "j"),
+    ("one", "two"),
+    ("甲", "乙"),
+}
 
 STATUS_VALUES = re.compile(
     "(?i)^(?:accepted|approved|confirmed|active|pending|requested|invited|blocked|declined|"
@@ -66,7 +77,9 @@ def plain(title: str) -> str:
 
 def stem(title: str) -> str:
     """Return a title without the mark that tells it from its twin: the 1 of `user1_id`."""
-    marks = r"(?<!\d)\d{1,2}(?!\d)|(?<=[a-z])[AB](?![a-z])|(?i:(?<=[\W_])(?:[abxy]|one|two)(?![a-z]))"
+    marks = (
+        r"(?<!\d)\d{1,2}(?!\d)|(?<=[a-z])[AB](?![a-z])|(?i:(?<=[\W_])(?:[abxy]|one|two)(?![a-z]))"
+    )
     return plain(re.sub(marks + r"|\(.*\)", "", unicodedata.normalize("NFKC", title)))
 
 

@@ -95,11 +95,8 @@ def _with_asked_columns(label: str, dialect: Dialect, options: InputOptions) -> 
 
 def _with_filters(label: str, dialect: Dialect, options: InputOptions) -> Dialect:
     where = tuple(
-        (
-            column_index(label, dialect.header, column),
-            tuple(map(str, [values] if isinstance(values, str | int) else values)),
-        )
-        for column, values in options.where.items()
+        (column_index(label, dialect.header, column), values)
+        for column, values in options.conditions().items()
     )
     chosen = {index for index, _ in where}
     open_statuses = tuple(index for index in dialect.statuses if index not in chosen)
@@ -140,7 +137,9 @@ def _titles(lines: Spans, main: int) -> int:
 def _cells(rows: Rows, dialect: Dialect, all_friends: bool) -> Cells:
     heads, was_cut = rows.column(dialect.person), rows.widths > 1
     # `Mary Ann,` has its separator, so it is a person and no row in another dialect.
-    was_cut |= rows.lines.text.bytes[rows.lines.ends - 1] != rows.lines.text.bytes[heads.ends - 1]
+    uncut = np.flatnonzero(rows.widths == 1)
+    rest = Spans(heads.text, rows.cells.ends[rows.firsts[uncut]], rows.lines.ends[uncut])
+    was_cut[uncut] = (rest.kinds() != 0) | (rest.first_bytes() == scan.HT)
     friends = rows.columns(dialect.friends, onwards=all_friends)[0]
     filled = heads.lengths > 0
     return Cells(heads[was_cut & filled], friends, heads[~was_cut & filled])
@@ -174,7 +173,7 @@ def _with_lists_in_cells(sheet: Sheet, dialect: Dialect, layout: Layout | None) 
         return dialect
     within = 0
     used = scan.TAB  # whatever the columns' separator, it may stand in a quoted cell too
-    while kind := friend_separators(cells, used | within, layout, doubt_keeps=True):
+    while kind := friend_separators(cells, used | within, layout, needs_proof=True):
         within |= kind
         cells = replace(cells, friends=cells.friends.split(kind).cells)
     return replace(dialect, layout="lists", within_cells=within) if within else dialect
@@ -252,7 +251,7 @@ def _without_header(sheet: Sheet, dialect: Dialect, options: InputOptions) -> Di
                 _cells(sheet.rows(dialect), dialect, dialect.friends_run_on),
                 dialect.separators & ~scan.REMARK,
                 layout,
-                doubt_keeps=dialect.friends_run_on,
+                needs_proof=dialect.friends_run_on,
             )
         ):
             # A line cut by the fallback has no main separator, and must not gain one this way.

@@ -79,7 +79,10 @@ def _sheets(label: str, data: bytes) -> Iterator[Document]:
 
 def _as_text(label: str, frame: pl.DataFrame, header: bool) -> Text:
     buffer = io.BytesIO()
-    frame.write_csv(buffer, separator="\t", include_header=header)
+    # Unquoted, that name would read as a dump's NULL.
+    looks_null = any((column == "\\N").any() for column in frame if column.dtype == pl.String)
+    quoting: Any = "non_numeric" if looks_null else "necessary"
+    frame.write_csv(buffer, separator="\t", include_header=header, quote_style=quoting)
     return Text(label, buffer.getvalue())
 
 

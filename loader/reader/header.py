@@ -94,7 +94,7 @@ def _may_be_header(lines: Spans, index: int) -> bool:
 
 def _numeric_columns(rows: Rows, count: int) -> tuple[bool, ...]:
     def is_numeric(index: int) -> bool:
-        cells = rows.column(index).strings()
+        cells = rows.column(index).strings().str.strip_chars("[]{}")
         filled = cells.filter(cells != "")
         return len(filled) > 0 and filled.str.contains(NUMBER).all()
 
@@ -110,6 +110,9 @@ def _is_header(header: Header, roles: list[Role | None], lines: Spans) -> bool |
     if header.line < 0:
         return all_known
     if not (twins or contrast or any(roles)) or _recurs(header, lines):
+        return False
+    marks = [int(mark) for title in header.titles for mark in re.findall(r"\d{1,9}", title)]
+    if twins and min(marks, default=0) > 1:  # columns are numbered from the start
         return False
     if twins and not contrast and _stem_recurs(header, lines):
         return False
@@ -146,6 +149,8 @@ def _only_titles_above(header: Header, lines: Spans) -> bool:
     """Lines above a header are dropped, so they must not name anyone who appears below it."""
     if header.line <= 0:
         return True
+    if header.line == len(lines) - 1:
+        return False
     above = lines[: header.line].split(header.separator)
     named = above.cells[np.repeat(above.widths > 1, above.widths)].words()
     named = named.filter((named != "") & ~named.str.contains(NUMBER))
@@ -163,7 +168,9 @@ def without_line(lines: Spans, unwanted: str) -> Spans:
     if not ends:
         return lines
     # The slack lets a byte order mark stand before the repeat.
-    return lines[~(np.isin(lines.ends, ends) & np.isin(lines.lengths, (len(needle), len(needle) + 3)))]
+    return lines[
+        ~(np.isin(lines.ends, ends) & np.isin(lines.lengths, (len(needle), len(needle) + 3)))
+    ]
 
 
 def column_index(label: str, titles: tuple[str, ...], wanted: str | int, skip: int = -1) -> int:
@@ -211,6 +218,7 @@ def people_columns(label: str, header: Header) -> tuple[int, tuple[int, ...]]:
         alike = [index for index in friends if stem(titles[index]) == stem(titles[friend])]
         return person, tuple(alike) if len(alike) > 1 and person not in alike else (friend,)
     unexplained = [i for i, role in roles.items() if role is None or role in _PEOPLE[:3]]
+    unexplained += [i for i in roles if plain(titles[i]) == "blocked" and len(unexplained) == 1]
     if len(roles) == 2 and not (Role.ID in roles.values() and None not in roles.values()):
         unexplained = list(roles)
     if len(unexplained) == 2 and not (len(people) == 2 and ending(people[0]) != ending(people[1])):

@@ -81,7 +81,9 @@ def choose_layout(rows: Rows, dialect: Dialect, set_off: bool) -> Dialect:
     people = pl.concat([head_names, second_names])
     named_elsewhere = further.is_in(people.implode()).sum() / max(len(further), 1)
     # Any small number is someone's id, so only text shows that it is a person by recurring.
-    friendly = named_elsewhere >= 0.5 and (third_shapes != {"integer"} or widths.max() > WIDEST_PAIRS)
+    friendly = named_elsewhere >= 0.5 and (
+        third_shapes != {"integer"} or widths.max() > WIDEST_PAIRS
+    )
     mixed_columns = not _shapes(further) <= head_shapes | second_shapes | third_shapes
 
     if distinct and not mixed_columns:
@@ -89,8 +91,10 @@ def choose_layout(rows: Rows, dialect: Dialect, set_off: bool) -> Dialect:
             return as_lists(dialect)
     elif not distinct and constant and not (friendly and "text" in third_shapes) and not set_off:
         return dialect
-    elif not mixed_columns and (friendly or (set_off and "text" in third_shapes)) and (
-        set_off or not constant
+    elif (
+        not mixed_columns
+        and (friendly or (set_off and "text" in third_shapes))
+        and (set_off or not constant)
     ):
         return as_lists(dialect)
     raise _two_readings(rows, dialect)

@@ -35,3 +35,18 @@ class InputOptions:
         check_choice("layout", self.layout, (None, *get_args(Layout)))
         if self.columns is not None and (isinstance(self.columns, str) or len(self.columns) != 2):
             raise BadUsage("columns takes two columns: the person's, then the friend's.")
+
+    def conditions(self) -> dict[str, tuple[str, ...]]:
+        return {
+            column: tuple(map(str, [values] if isinstance(values, str | int) else values))
+            for column, values in self.where.items()
+        }
+
+    def as_arguments(self) -> list[str]:
+        """Return the same options as a command line gives them."""
+        columns = self.columns and ",".join(map(str, self.columns))
+        valued = {"layout": self.layout, "columns": columns, "encoding": self.encoding}
+        arguments = [f"--{name}={value}" for name, value in valued.items() if value]
+        for column, values in self.conditions().items():
+            arguments += [f"--where={column}={value}" for value in values]
+        return arguments + {None: [], True: ["--header"], False: ["--no-header"]}[self.header]

@@ -126,7 +126,9 @@ def _listed(rows: Rows, dialect: Dialect) -> Listed:
         bad_rows = np.flatnonzero(is_bad[heads])
         if friends_too:
             bad_cells = np.flatnonzero(is_bad[friends])
-            bad_rows = np.concatenate([bad_rows, bad_cells if row_of is None else row_of[bad_cells]])
+            bad_rows = np.concatenate(
+                [bad_rows, bad_cells if row_of is None else row_of[bad_cells]]
+            )
         if len(bad_rows):
             raise rows.lines.text.error(rows.lines.starts[bad_rows.min()], problem)
 

@@ -1,8 +1,9 @@
 """Reads all the input, checks it, and says how it was read."""
 
 import hashlib
+import logging
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,12 +17,11 @@ from graphfriends.loader.reader.decide import decide
 from graphfriends.loader.reader.dialect import Dialect
 from graphfriends.loader.reader.documents import Document, documents_in, from_python
 from graphfriends.loader.reader.options import InputOptions
-from graphfriends.loader.reader.parse import Parsed, Sheet, parse
+from graphfriends.loader.reader.parse import Sheet, parse
 from graphfriends.loader.reader.sources import contents_of
 from graphfriends.loader.reader.text import Text, shortened
 from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.model.results import LoadReport
-
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,9 @@ class Reading:
     how: tuple[str, ...]  # a line a file
     paths: tuple[str, ...]
 
+    def notes(self) -> tuple[str, ...]:
+        return (*self.how, *_oddities(self.graph, self.tally))
+
     def report(self) -> LoadReport:
         return LoadReport(
             people=len(self.graph.names),
@@ -38,7 +41,7 @@ class Reading:
             repeats=self.tally.repeats,
             self_friendships=self.tally.self_friendships,
             sample=self.tally.sample,
-            notes=(*self.how, *_oddities(self.graph, self.tally)),
+            notes=self.notes(),
         )
 
     def identity(self) -> str:
@@ -59,16 +62,23 @@ def read(sources: Iterable[Any], options: InputOptions) -> Reading:
     has_header = False
     for sheet, dialect in decided(_documents(sources, options, how), options):
         parts.append(parse(sheet, dialect))
-        how.append(_how_read(sheet.text.label, dialect, parts[-1]))
+        how.append(how_read(sheet.text.label, dialect, parts[-1].first_row, parts[-1].skipped))
         has_header |= bool(dialect.header)
         del sheet
     label = ", ".join(paths) or "the input"
     refuse_mixed_statuses(label, (part.statuses for part in parts))
     graph, tally = merge([part.listed for part in parts])
-    if not options.exclusions:
-        filtered = any(part.skipped["filtered row"] for part in parts)
-        refuse_emptiness(label, len(graph.names), len(graph), has_header, filtered, options)
+    filtered = any(part.skipped["filtered row"] for part in parts)
+    refuse_emptiness(label, len(graph.names), len(graph), has_header, filtered, options)
     return Reading(graph, tally, tuple(how), paths)
+
+
+def read_exclusions(source: Any) -> Friendships:
+    """Read pairs that must not be suggested to each other. Every row counts."""
+    reading = read([source], InputOptions(exclusions=True))
+    for line in reading.how if reading.paths else ():
+        logging.getLogger("graphfriends").info(line)
+    return reading.graph
 
 
 def _is_paths(source: Any) -> bool:
@@ -80,7 +90,9 @@ def _documents(sources: list[Any], options: InputOptions, how: list[str]) -> Ite
     for source in sources:
         if not isinstance(source, str | Path):
             if not hasattr(source, "__iter__") and not isinstance(source, pl.LazyFrame):
-                raise BadInput(f"Cannot load {source!r:.60}: give a path, pairs, a frame or a graph.")
+                raise BadInput(
+                    f"Cannot load {source!r:.60}: give a path, pairs, a frame or a graph."
+                )
             yield from_python(source)
             continue
         for content in contents_of(source):
@@ -90,7 +102,9 @@ def _documents(sources: list[Any], options: InputOptions, how: list[str]) -> Ite
                 yield from documents_in(content.label, content.data, options.encoding)
 
 
-def decided(documents: Iterable[Document], options: InputOptions) -> Iterator[tuple[Sheet, Dialect]]:
+def decided(
+    documents: Iterable[Document], options: InputOptions
+) -> Iterator[tuple[Sheet, Dialect]]:
     """Give each document its dialect. One that is unclear alone, as a small part of Hadoop's
     output may be, is weighed together with the others that have no header."""
     unclear: list[tuple[Sheet, AmbiguousInput]] = []
@@ -139,8 +153,15 @@ def refuse_mixed_statuses(label: str, found: Iterable[dict[str, set[str]]]) -> N
 
 
 def refuse_emptiness(
-    label: str, people: int, friendships: int, has_header: bool, filtered: bool, options: InputOptions
+    label: str,
+    people: int,
+    friendships: int,
+    has_header: bool,
+    filtered: bool,
+    options: InputOptions,
 ) -> None:
+    if not people and options.exclusions:
+        return
     if not people and filtered:
         raise BadInput(f"{label}: no row matches --where.")
     if not people and not has_header:
@@ -152,10 +173,10 @@ def refuse_emptiness(
         )
 
 
-def _how_read(label: str, dialect: Dialect, parsed: Parsed) -> str:
-    first = "no rows" if parsed.first_row is None else f"first row {shortened(parsed.first_row)!r}"
-    skipped = ", ".join(counted(count, what) for what, count in parsed.skipped.items())
-    return f"{label}: {dialect}; {first}" + (f"; skipped {skipped}" if skipped else "")
+def how_read(label: str, dialect: Dialect, first_row: str | None, skipped: Counter[str]) -> str:
+    first = "no rows" if first_row is None else f"first row {shortened(first_row)!r}"
+    counts = ", ".join(counted(count, what) for what, count in skipped.items())
+    return f"{label}: {dialect}; {first}" + (f"; skipped {counts}" if counts else "")
 
 
 def _oddities(graph: Friendships, tally: Tally) -> Iterator[str]:

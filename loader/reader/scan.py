@@ -56,14 +56,20 @@ def three_bytes(text: Bytes, at: int) -> Any:
     return np.int64(load_word(text, at)) & 0xFFFFFF
 
 
+def follows_hours(text: Bytes, at: int) -> Any:
+    """Is this colon after the hours that follow a date, as in `2026-01-05 10:30`?"""
+    if at < 3 or not is_digit(text[at - 1]):
+        return False
+    before = text[at - 3] if is_digit(text[at - 2]) else text[at - 2]
+    return (before == BLANK) | (before == TIME_MARK) | (before == PLUS) | (before == HYPHEN)
+
+
 def in_time_or_address(text: Bytes, at: int) -> Any:
     if text[at + 1] == SLASH and text[at + 2] == SLASH:
         return True
-    if at < 3 or not (is_digit(text[at - 1]) and is_digit(text[at + 1]) and is_digit(text[at + 2])):
+    if not is_digit(text[at + 1]) or not is_digit(text[at + 2]) or is_digit(text[at + 3]):
         return False
-    before = text[at - 3] if is_digit(text[at - 2]) else text[at - 2]
-    follows_date = (before == BLANK) | (before == TIME_MARK) | (before == PLUS) | (before == HYPHEN)
-    return follows_date | (before == COLON_SIGN)
+    return follows_hours(text, at - 3 if at > 3 and text[at - 3] == COLON_SIGN else at)
 
 
 def separator_at(text: Bytes, at: int) -> tuple[int, int]:
@@ -182,7 +188,9 @@ def count_special_bytes(text: Bytes, size: int) -> int:
     count = 0
     for at in range(size):
         byte = text[at]
-        count += (byte < ZERO) | (COLON_SIGN <= byte) & (byte <= EQUALS) | (byte == BAR) | (byte > 0xE1)
+        count += (
+            (byte < ZERO) | (COLON_SIGN <= byte) & (byte <= EQUALS) | (byte == BAR) | (byte > 0xE1)
+        )
     return count
 
 
@@ -238,7 +246,9 @@ def next_cut(text: Bytes, at: int, end: int, separators: int, is_first: Any) -> 
             return cell_end, at + length
         if not blanks:
             at += length
-        elif separators & REMARK and starts_remark(text, at) and (separators & SPACE or not is_first):
+        elif (
+            separators & REMARK and starts_remark(text, at) and (separators & SPACE or not is_first)
+        ):
             return cell_end, -1
         elif separators & (SPACE if blanks == SPACE else SPACE | GAP):
             return cell_end, at

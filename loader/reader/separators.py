@@ -150,7 +150,7 @@ def cuts_lone_lines(cells: Cells, kind: int, layout: Layout | None) -> bool:
     return layout == "pairs"
 
 
-def cuts_friends(cells: Cells, kind: int, used: int, layout: Layout | None) -> bool | None:
+def cuts_friends(cells: Cells, kind: int, used: int, layout: Layout | None, needs_proof: bool) -> bool | None:
     """Does `kind` stand between friends? None if the file does not show."""
     trial = None if union(cells.kinds[0]) & _mask(kind) else _trial(cells, 1, kind)
     if trial is None or trial.wholes_recur:
@@ -162,7 +162,7 @@ def cuts_friends(cells: Cells, kind: int, used: int, layout: Layout | None) -> b
     is_list = cells.heads_are_distinct or layout == "lists"
     if trial.known > 0.5:
         return True if is_list or kind != scan.SPACE else None
-    if kind & POINTERS:
+    if kind & POINTERS or (needs_proof and not layout):
         return False
     if kind != scan.SPACE:
         if layout or used & POINTERS or (is_list and (trial.known or trial.widest > 2)):
@@ -179,11 +179,12 @@ def cuts_friends(cells: Cells, kind: int, used: int, layout: Layout | None) -> b
     return False if not trial.known and trial.share <= 0.5 else None
 
 
-def friend_separators(cells: Cells, used: int, layout: Layout | None, doubt_keeps: bool) -> int:
-    """Return the first kind that stands between friends, or 0."""
+def friend_separators(cells: Cells, used: int, layout: Layout | None, needs_proof: bool) -> int:
+    """Return the first kind that stands between friends, or 0. With `needs_proof`, as under a
+    header or in quotes, a cell is one name unless the file shows otherwise."""
     for kind in cells.present():
-        cuts = not kind & used and cuts_friends(cells, kind, used, layout)
-        if cuts is None and not doubt_keeps:
+        cuts = not kind & used and cuts_friends(cells, kind, used, layout, needs_proof)
+        if cuts is None and not needs_proof:
             trial = _trial(cells, 1, kind)
             assert trial
             raise _two_readings(cells, trial, "lists", "pairs")

@@ -32,7 +32,7 @@ _DECOMPRESSORS: dict[bytes, Any] = {
 }
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 # What data sets are packed with, KONECT's `meta.` and `ent.` files among it.
-_PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.|$)|(meta|ent)\.", re.IGNORECASE)
+PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.|$)|(meta|ent)\.", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def contents_of(path: str | Path) -> Iterator[Content]:
         elif Path(path).is_dir():
             entries = sorted(entry for entry in Path(path).iterdir() if not is_hidden(entry.name))
             for entry in entries:
-                paperwork = _PAPERWORK.match(entry.name)
+                paperwork = PAPERWORK.match(entry.name)
                 yield from [Content(str(entry), None)] if paperwork else contents_of(entry)
         elif (size := Path(path).stat().st_size) > MAX_TEXT_BYTES:
             raise too_large(str(path))
@@ -95,7 +95,7 @@ def _unpacked(label: str, data: bytes) -> Iterator[Content]:
         for name, file in members:
             path = PurePosixPath(name)
             inner_label = f"{label}/{name}" if name else label
-            if _PAPERWORK.match(path.name):
+            if PAPERWORK.match(path.name):
                 yield Content(inner_label, None)
             elif not any(map(is_hidden, path.parts)):
                 inner = _read_within(file, room, inner_label)
@@ -130,7 +130,9 @@ def decoded(label: str, data: bytes, encoding: str | None) -> str:
     try:
         text: str = webencodings.decode(data, encoding or "utf-8", errors="strict")[0]
     except LookupError as error:
-        raise BadUsage(f"{encoding!r} is not an encoding. Try cp1252, gb18030 or utf-16.") from error
+        raise BadUsage(
+            f"{encoding!r} is not an encoding. Try cp1252, gb18030 or utf-16."
+        ) from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput(

@@ -93,6 +93,14 @@ class Spans:
         ends = (np.cumsum(lengths + 1) - 1).astype(np.uint32)
         return cls(Text("", strings.str.join("\n").item().encode()), ends - lengths, ends)
 
+    @classmethod
+    def of_joined(cls, lists: pl.Series) -> "Spans":
+        """Return the members of lists that are joined by NULs."""
+        joined = (lists + "\0").str.join("").item().encode()
+        ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0).astype(np.uint32)
+        starts = np.concatenate([[0], ends[:-1] + 1]).astype(np.uint32)[: len(ends)]
+        return cls(Text("", joined.replace(b"\0", b"\n")), starts, ends)
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -184,9 +192,10 @@ class Vocabulary:
 
     def number(self, spans: Spans) -> Offsets:
         used = self._pool_starts[self._known[0]]
-        pool = np.empty(used + spans.text.size + len(spans) + len(SLACK), np.uint8)
-        pool[:used] = self._pool[:used]
-        self._pool = pool
+        room = used + spans.text.size + len(spans) + len(SLACK)
+        if room > len(self._pool):
+            self._pool, old = np.empty(used + room, np.uint8), self._pool
+            self._pool[:used] = old[:used]
         numbers = np.empty(len(spans), np.uint32)
         done = 0
         while True:
@@ -217,10 +226,12 @@ class Vocabulary:
 
 def cleaned(cells: pl.Series) -> pl.Series:
     """Turn cells into names: unquoted, trimmed and in NFC. A dump's NULL, `\\N`, is empty."""
-    if not cells.str.join("").str.contains(r'[^!#-\[\]-~ ]').item():
+    if not cells.str.join("").str.contains(r"[^!#-\[\]-~ ]").item():
         return cells
     cell = pl.first().str.strip_chars(PADDING)
     quoted = cell.str.contains(r'^"(?:[^"]|"")*"$')
-    inside = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+    inside = (
+        cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+    )
     name = pl.when(quoted).then(inside).when(cell != "\\N").then(cell).otherwise(pl.lit(""))
     return cells.to_frame().select(name.str.strip_chars(PADDING).str.normalize("NFC")).to_series()

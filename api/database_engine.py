@@ -1,0 +1,222 @@
+"""Answers from Neo4j, in Cypher."""
+
+import logging
+import re
+import threading
+import time
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from graphfriends.cypher import asking, scanning, writing
+from graphfriends.cypher.asking import Key, Row
+from graphfriends.cypher.statements import Statements
+from graphfriends.engine import Exclusions
+from graphfriends.model.errors import NoGraph, UnknownPerson
+from graphfriends.model.names import Person, clean_name, name_order, name_text, nearest
+from graphfriends.model.ranking import MAX_COUNT, Wanted
+from graphfriends.model.results import Suggestion
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from graphfriends.loader.friendships import Friendships
+
+# A shorter list is walked faster than its members are looked up in it.
+HUB_SIZE = 2000
+POPULAR_SECONDS = 300
+FIRST_POPULAR = 100
+
+# Neo4j may compare strings by UTF-16 units, which puts these in another order than code points.
+_ORDERED_DIFFERENTLY = re.compile("[\ue000-\U0010ffff]")
+
+logger = logging.getLogger("graphfriends")
+
+
+class DatabaseEngine:
+    def __init__(self, statements: Statements) -> None:
+        self.statements = statements
+        self._integer_keys = self._is_constrained = False
+        self._popular: list[str] = []
+        self._popular_is_everyone = False
+        self._popular_until = 0.0
+        self._popular_lock = threading.Lock()
+        self._types_seen: set[str] = set()
+        if not statements.schema.is_ours:
+            self._inspect_their_graph()
+
+    def name_of(self, person: Person) -> str:
+        # Keys that we did not write were never trimmed or normalised.
+        return clean_name(person) if self.statements.schema.is_ours else name_text(person)
+
+    def suggest(self, name: str, wanted: Wanted, exclusions: Exclusions) -> list[Suggestion]:
+        exclude = exclusions.names + (exclusions.pairs.friends_of(name) if exclusions.pairs else [])
+        self._note_unused_types(exclusions.types)
+        rows = self._ranked(self.key(name), wanted, exclude, exclusions.types)
+        if not rows:
+            self.require([name])
+        scored = wanted.rank != "mutual"
+        found = [
+            Suggestion(row.name, row.mutual, _in_order(row.via), row.score if scored else None)
+            for row in rows
+        ]
+        if wanted.fill and len(found) < wanted.limit:
+            extra = self._strangers(name, wanted.limit - len(found), set(exclude), exclusions.types)
+            found += [Suggestion(other, 0, (), 0.0 if scored else None) for other in extra]
+        return found
+
+    def common(self, names: list[str]) -> list[str]:
+        if len(names) == 1:
+            friends = asking.friends(self.statements, self.key(names[0]))
+            found, shared = ([], []) if friends is None else (names, friends)
+        else:
+            found, shared = asking.common(self.statements, list(map(self.key, names)))
+        self._refuse_unknown(names, found)
+        return sorted(shared, key=name_order)
+
+    def require(self, names: list[str]) -> None:
+        self._refuse_unknown(names, asking.known(self.statements, list(map(self.key, names))))
+
+    def snapshot(self) -> "Friendships":
+        from graphfriends.loader.stored import stored_graph
+
+        graph = stored_graph(self.statements)
+        if not len(graph.names):
+            logger.warning(self._explain_emptiness())
+        return graph
+
+    def links(self, type: str) -> "tuple[pl.Series, pl.Series]":
+        from graphfriends.loader.stored import stored_links
+
+        self._note_unused_types([type] if type != "DISMISSED" else [])
+        return stored_links(self.statements, type)
+
+    def constrain_once(self) -> None:
+        if not self._is_constrained:
+            writing.constrain_names(self.statements)
+            self._is_constrained = True
+
+    def forget_popular(self) -> None:
+        self._popular_until = 0
+
+    def close(self) -> None:
+        self.statements.database.close()
+
+    def key(self, name: str) -> Key:
+        is_integer = self._integer_keys and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", name)
+        return int(name) if is_integer and -(2**63) <= int(name) < 2**63 else name
+
+    def _ranked(self, key: Key, wanted: Wanted, exclude: list[str], types: list[str]) -> list[Row]:
+        rows = self._shortlist(key, wanted, exclude, types)
+        if rows is None:
+            limit = wanted.limit or MAX_COUNT
+            rows = asking.suggest(self.statements, key, wanted, limit, exclude, types)
+        tied_at_the_end = [row for row in rows if row.score == rows[-1].score]
+        if len(rows) == wanted.limit and any(
+            _ORDERED_DIFFERENTLY.search(row.name) for row in tied_at_the_end
+        ):
+            rows = asking.suggest(self.statements, key, wanted, MAX_COUNT, exclude, types)
+        rows.sort(key=lambda row: (-row.score, name_order(row.name)))
+        return rows[: wanted.limit or None]
+
+    def _shortlist(
+        self, key: Key, wanted: Wanted, exclude: list[str], types: list[str]
+    ) -> list[Row] | None:
+        """Return the quick statement's rows where they are provably exact."""
+        if wanted.rank != "mutual" or not wanted.limit:
+            return None
+        rows, skipped_hub = asking.shortlist(self.statements, key, wanted, HUB_SIZE, exclude, types)
+        # Someone reached through the hub alone has one mutual friend.
+        beyond_reach = wanted.min_mutual > 1 or (len(rows) == wanted.limit and rows[-1].mutual > 1)
+        if skipped_hub and not beyond_reach:
+            rows, _ = asking.shortlist(self.statements, key, wanted, MAX_COUNT, exclude, types)
+        return rows if all(row.mutual == len(row.via) for row in rows) else None
+
+    def _strangers(self, name: str, count: int, exclude: set[str], types: list[str]) -> list[str]:
+        depth = FIRST_POPULAR
+        while True:
+            popular, is_everyone = self._most_popular(depth)
+            keys = [self.key(other) for other in popular if other not in exclude]
+            found = asking.strangers(self.statements, self.key(name), keys, count, types)
+            if len(found) == count or is_everyone:
+                return found
+            depth *= 8
+
+    def _most_popular(self, count: int) -> tuple[list[str], bool]:
+        """Return so many of the best-connected, and whether that is everyone. Finding them
+        scans the graph, so they are remembered for a while."""
+        with self._popular_lock:
+            if time.monotonic() > self._popular_until:
+                self._popular, self._popular_is_everyone = [], False
+                self._popular_until = time.monotonic() + POPULAR_SECONDS
+            limit = 2 * count
+            while len(self._popular) < count and not self._popular_is_everyone:
+                rows = asking.popular(self.statements, limit)
+                self._popular_is_everyone = len(rows) < limit
+                # Anyone not returned has at most as many friends as the last has relationships.
+                floor = -1 if self._popular_is_everyone else rows[-1].relationships
+                rows.sort(key=lambda row: (-row.friends, name_order(row.name)))
+                self._popular = [row.name for row in rows if row.friends > floor]
+                limit *= 4
+            return self._popular[:count], self._popular_is_everyone and len(self._popular) <= count
+
+    def _refuse_unknown(self, names: list[str], found: list[str]) -> None:
+        for name in names:
+            if name not in found:
+                raise self._unknown(name)
+
+    def _unknown(self, name: str) -> UnknownPerson:
+        if not scanning.overview(self.statements).people:
+            return UnknownPerson(name, advice=self._explain_emptiness())
+        if self._integer_keys or name.isdecimal():  # a similar id is just somebody else
+            return UnknownPerson(name)
+        return UnknownPerson(name, nearest(name, asking.similar_names(self.statements, name)))
+
+    def _explain_emptiness(self) -> str:
+        """Where there are other nodes, the people are probably among them: that is an error."""
+        where, label = self.statements.database, self.statements.schema.label
+        labels = [found for found in scanning.vocabulary(self.statements).labels if found != label]
+        if others := [found for found in labels if found != "GraphfriendsLoad"]:
+            raise NoGraph(
+                f"There is no {label} in {where}. Its labels are {', '.join(sorted(others))}: "
+                "choose with --label, --relationship and --key."
+            )
+        return f"There is no {label} in {where} yet. Add some: graphfriends load FILE."
+
+    def _inspect_their_graph(self) -> None:
+        schema, where = self.statements.schema, self.statements.database
+        found = scanning.vocabulary(self.statements)
+        if not found.properties:
+            raise NoGraph(self._explain_emptiness())
+        if not found.keys:
+            raise NoGraph(
+                f"No {schema.label} in {where} has a property {schema.key}. Choose with --key "
+                f"from: {', '.join(sorted(found.properties[0]))}."
+            )
+        if schema.relationship not in found.types:
+            raise NoGraph(
+                f"There is no {schema.relationship} relationship in {where}. Choose with "
+                f"--relationship from: {', '.join(sorted(found.types)) or 'none'}."
+            )
+        self._integer_keys = isinstance(found.keys[0], int)
+        wanted = ("NODE", [schema.label], [schema.key])
+        indexes = scanning.indexes(self.statements)
+        if not any(index.type in ("RANGE", "TEXT") and index[2:] == wanted for index in indexes):
+            logger.warning(
+                f"There is no index on {schema.label}.{schema.key}, so each look-up scans every "
+                f"{schema.label}. A uniqueness constraint would give it one."
+            )
+
+    def _note_unused_types(self, types: Iterable[str]) -> None:
+        """A mistyped type would exclude nobody, and look like success."""
+        if new := set(types) - self._types_seen:
+            self._types_seen |= new
+            in_use = scanning.vocabulary(self.statements).types
+            for type in sorted(new - set(in_use)):
+                logger.warning(
+                    f"No {type} relationship exists, so it excludes nobody. The types in use are "
+                    f"{', '.join(sorted(in_use)) or 'none'}."
+                )
+
+
+def _in_order(names: list[str]) -> tuple[str, ...]:
+    return tuple(sorted(names, key=name_order))

@@ -1,0 +1,174 @@
+"""The reading half of `FriendGraph`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+from graphfriends.engine import Engine, Exclusions, SuggestKeywords
+from graphfriends.formats.output import Format, Output
+from graphfriends.model.errors import BadUsage
+from graphfriends.model.names import Person
+from graphfriends.model.ranking import Fill, Pairs, Rank, Wanted, WantedPairs
+from graphfriends.model.results import Evaluation, Stats, Suggestion
+from graphfriends.model.table import Table
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    import polars as pl
+
+
+class Questions:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def friends(self, person: Person) -> list[str]:
+        """Return a person's friends, in the order of names."""
+        return self._engine.common([self._engine.name_of(person)])
+
+    def common(self, person: Person, other: Person, *more: Person) -> list[str]:
+        """Return the friends that all of them share. They need not be friends themselves."""
+        names = dict.fromkeys(map(self._engine.name_of, (person, other, *more)))
+        return self._engine.common(list(names))
+
+    def suggest(
+        self, person: Person, limit: int = 10, **options: Unpack[SuggestKeywords]
+    ) -> list[Suggestion]:
+        """Return whom a person should meet, best first. A limit of 0 gives everyone.
+
+        Options: `rank`, `min_mutual`, `fill="popular"`, and the exclusions, which apply before
+        the limit: `exclude` (people), `exclude_pairs` (anything that `load` takes) and
+        `exclude_relationship` (types).
+        """
+        return next(iter(self.suggest_each([person], limit, **options).values()))
+
+    def suggest_each(
+        self, people: Iterable[Person], limit: int = 10, **options: Unpack[SuggestKeywords]
+    ) -> dict[str, list[Suggestion]]:
+        """Like `suggest` for several people, reading the exclusions once."""
+        wanted, exclusions = self._request(limit, **options)
+        names = dict.fromkeys(map(self._engine.name_of, people))
+        return {name: self._engine.suggest(name, wanted, exclusions) for name in names}
+
+    @overload
+    def suggest_all(
+        self, limit: int = 10, *, via: bool = False, **options: Unpack[SuggestKeywords]
+    ) -> "pl.DataFrame": ...
+    @overload
+    def suggest_all(
+        self,
+        limit: int = 10,
+        *,
+        via: bool = False,
+        output: str | Path,
+        format: Format | None = None,
+        **options: Unpack[SuggestKeywords],
+    ) -> None: ...
+    def suggest_all(
+        self,
+        limit: int = 10,
+        *,
+        via: bool = False,
+        output: str | Path | None = None,
+        format: Format | None = None,
+        **options: Unpack[SuggestKeywords],
+    ) -> "pl.DataFrame | None":
+        """Return everyone's suggestions as a frame, or stream them to the file `output`."""
+        from graphfriends.whole_graph import suggestions
+
+        request = self._request(limit, **options)
+        return _delivered(lambda: suggestions(self._engine, *request, via), output, format)
+
+    @overload
+    def common_all(
+        self, pairs: Pairs = "friends", *, min_mutual: int = 0, lists: bool = True
+    ) -> "pl.DataFrame": ...
+    @overload
+    def common_all(
+        self,
+        pairs: Pairs = "friends",
+        *,
+        min_mutual: int = 0,
+        lists: bool = True,
+        output: str | Path,
+        format: Format | None = None,
+    ) -> None: ...
+    def common_all(
+        self,
+        pairs: Pairs = "friends",
+        *,
+        min_mutual: int = 0,
+        lists: bool = True,
+        output: str | Path | None = None,
+        format: Format | None = None,
+    ) -> "pl.DataFrame | None":
+        """Return the common friends of every friendship or, with `pairs="any"`, of every pair
+        that has some. `lists=False` gives only their number, which is quicker."""
+        from graphfriends.whole_graph import common_friends
+
+        wanted = WantedPairs(pairs, min_mutual)
+        return _delivered(lambda: common_friends(self._engine, wanted, lists), output, format)
+
+    @overload
+    def export(self) -> "pl.DataFrame": ...
+    @overload
+    def export(self, output: str | Path, format: Format | None = None) -> None: ...
+    def export(
+        self, output: str | Path | None = None, format: Format | None = None
+    ) -> "pl.DataFrame | None":
+        """Return every friendship once. A person alone has a null friend."""
+        from graphfriends.whole_graph import friendships
+
+        return _delivered(lambda: friendships(self._engine), output, format)
+
+    def stats(self) -> Stats:
+        from graphfriends.batch.network import Network
+        from graphfriends.batch.size import stats
+
+        return stats(Network(self._engine.snapshot()))
+
+    def evaluate(self, limit: int = 10, hide: float = 0.1, seed: int = 1) -> list[Evaluation]:
+        """Hide a share of the friendships, in memory only, and measure how many of them each
+        ranking finds again."""
+        from graphfriends.batch.evaluate import check_evaluation, choose_hidden, evaluate
+
+        check_evaluation(limit, hide, seed)
+        graph = self._engine.snapshot()
+        return evaluate(graph, choose_hidden(len(graph), hide, seed), limit)
+
+    def _request(
+        self,
+        limit: int,
+        min_mutual: int = 1,
+        rank: Rank = "mutual",
+        fill: Fill | None = None,
+        exclude: Person | Iterable[Person] = (),
+        exclude_pairs: Any = None,
+        exclude_relationship: str | Iterable[str] = (),
+    ) -> tuple[Wanted, Exclusions]:
+        wanted, pairs = Wanted(limit, min_mutual, rank, fill), None
+        if exclude_pairs is not None:
+            from graphfriends.loader.reader.read import read_exclusions
+
+            pairs = read_exclusions(exclude_pairs)
+        names = [self._engine.name_of(person) for person in _listed(exclude)]
+        return wanted, Exclusions(names, _listed(exclude_relationship), pairs)
+
+
+def _listed(values: Any) -> list[Any]:
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+
+
+def _delivered(
+    make: "Callable[[], Table]", output: str | Path | None, format: Format | None
+) -> "pl.DataFrame | None":
+    if output is not None:
+        Output.choose(output, format).write(make())
+        return None
+    if format is not None:
+        raise BadUsage("A format is for a file: pass output too.")
+    from graphfriends.formats.frames import as_frame
+
+    return as_frame(make())

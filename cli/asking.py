@@ -1,0 +1,199 @@
+"""The commands that print rows."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from graphfriends.cli.options import Cluster, Destination, Source, refuse_given
+from graphfriends.cli.talk import say
+from graphfriends.engine import SuggestKeywords
+from graphfriends.model.errors import BadUsage
+from graphfriends.model.ranking import Fill, Pairs, Rank, Wanted, WantedPairs
+from graphfriends.model.table import FRIEND_COLUMNS, Kind, Table, suggestion_columns
+
+Everyone = Annotated[bool, typer.Option("--all", help="Run the job on the whole graph.")]
+
+
+def suggest(
+    people: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PERSON", help="One or more people.", show_default=False),
+    ] = None,
+    everyone: Everyone = False,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="Suggestions a person; 0 for all. Default: 10, or 0 with --all --format hadoop.",
+            show_default=False,
+        ),
+    ] = None,
+    min_mutual: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The fewest mutual friends.")
+    ] = 1,
+    rank: Annotated[
+        Rank,
+        typer.Option(metavar="RANK", help="mutual, adamic-adar, resource-allocation or jaccard."),
+    ] = "mutual",
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Never suggest this person. Repeatable."),
+    ] = None,
+    exclude_pairs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Never suggest these pairs to each other. Repeatable."),
+    ] = None,
+    exclude_relationship: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TYPE", help="Never suggest people joined by this type, either way. Repeatable."
+        ),
+    ] = None,
+    fill: Annotated[
+        Fill | None, typer.Option(help="Top up a short list with the best-connected.")
+    ] = None,
+    via: Annotated[
+        bool, typer.Option("--via", help="With --all, list the mutual friends too.")
+    ] = False,
+    *,
+    source: Source,
+    destination: Destination,
+    cluster: Cluster,
+) -> None:
+    """Whom a person should meet: friends of friends who are not yet friends."""
+    if bool(people) == everyone:
+        raise BadUsage("Name a person, as in `graphfriends suggest Lily`, or pass --all; not both.")
+    if limit is None:
+        limit = 0 if everyone and destination.format == "hadoop" and not fill else Wanted.limit
+    Wanted(limit, min_mutual, rank, fill)
+    if source.files:
+        refuse_given("--from", exclude_relationship=exclude_relationship)
+    options: SuggestKeywords = {
+        "min_mutual": min_mutual,
+        "rank": rank,
+        "fill": fill,
+        "exclude": exclude or (),
+        "exclude_pairs": exclude_pairs or None,
+    }
+    if cluster.is_used(everyone, source, destination):
+        from graphfriends.cli.cluster import run_on_spark
+
+        run_on_spark("suggest_all", cluster, source, destination, limit=limit, via=via, **options)
+        return
+    options["exclude_relationship"] = exclude_relationship or ()
+    output = destination.chosen()
+    with source.open() as graph:
+        if not people:
+            graph.suggest_all(
+                limit, via=via, output=destination.path, format=output.format, **options
+            )
+            return
+        found = graph.suggest_each(people, limit, **options)
+    rows = [
+        {"person": person, "position": position, "suggestion": one.name, **vars(one)}
+        for person, suggestions in found.items()
+        for position, one in enumerate(suggestions, 1)
+    ]
+    output.write(Table.of(suggestion_columns(rank, via=True), rows))
+    for person, suggestions in found.items():
+        if not suggestions:
+            say(
+                f"No suggestions for {person}."
+                + ("" if fill else " --fill popular would add some.")
+            )
+
+
+def common(
+    people: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PERSON", help="Two or more people.", show_default=False),
+    ] = None,
+    everyone: Everyone = False,
+    pairs: Annotated[
+        Pairs | None,
+        typer.Option(
+            help="With --all: every friendship (the default), or any pair with a common friend."
+        ),
+    ] = None,
+    min_mutual: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="With --all: the fewest common friends.")
+    ] = None,
+    *,
+    source: Source,
+    destination: Destination,
+    cluster: Cluster,
+) -> None:
+    """The friends that two or more people share."""
+    if bool(people) == everyone or (people and len(people) < 2):
+        raise BadUsage(
+            "Name two people, as in `graphfriends common Lily Tom`, or pass --all; not both."
+        )
+    wanted = WantedPairs(pairs or "friends", min_mutual or 0)
+    if cluster.is_used(everyone, source, destination):
+        from graphfriends.cli.cluster import run_on_spark
+
+        run_on_spark("common_all", cluster, source, destination, **vars(wanted))
+        return
+    if people:
+        refuse_given("named people; it needs --all", pairs=pairs, min_mutual=min_mutual)
+    output = destination.chosen()
+    with source.open() as graph:
+        if not people:
+            graph.common_all(**vars(wanted), output=destination.path, format=output.format)
+            return
+        shared = graph.common(*people)
+    _write_friends(destination, shared, "They have no friend in common.")
+
+
+def friends(
+    person: Annotated[str, typer.Argument(metavar="PERSON")],
+    source: Source,
+    destination: Destination,
+) -> None:
+    """A person's friends."""
+    destination.chosen()
+    with source.open() as graph:
+        found = graph.friends(person)
+    _write_friends(destination, found, f"{person} has no friends yet.")
+
+
+def export(source: Source, destination: Destination) -> None:
+    """Every friendship once, in a form that `load` reads back."""
+    output = destination.chosen()
+    with source.open() as graph:
+        graph.export(destination.path, output.format)
+
+
+def stats(source: Source, destination: Destination) -> None:
+    """The graph's size, and the most rows that each --all job would write."""
+    destination.chosen()
+    with source.open() as graph:
+        _write_records(destination, [asdict(graph.stats())])
+
+
+def evaluate(
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="Suggestions a person.")] = 10,
+    hide: Annotated[float, typer.Option(help="The share of friendships to hide.")] = 0.1,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Chooses which are hidden.")] = 1,
+    *,
+    source: Source,
+    destination: Destination,
+) -> None:
+    """Which ranking suits this graph: hides some friendships, and counts how many each finds."""
+    destination.chosen()
+    with source.open() as graph:
+        _write_records(destination, list(map(asdict, graph.evaluate(limit, hide, seed))))
+
+
+def _write_friends(destination: Destination, names: list[str], if_none: str) -> None:
+    destination.chosen().write(Table.of(FRIEND_COLUMNS, ({"friend": name} for name in names)))
+    if not names:
+        say(if_none)
+
+
+def _write_records(destination: Destination, rows: list[dict[str, Any]]) -> None:
+    kinds = {str: Kind.NAME, int: Kind.COUNT, float: Kind.SCORE}
+    columns = {title: kinds[type(value)] for title, value in rows[0].items()}
+    destination.chosen().write(Table.of(columns, rows))

@@ -1,0 +1,231 @@
+"""The groups of options that several commands share."""
+
+import dataclasses
+import functools
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from graphfriends.cli.talk import say
+from graphfriends.formats.output import Format, Output
+from graphfriends.loader.reader.options import InputKeywords, Layout
+from graphfriends.model.errors import BadUsage
+
+if TYPE_CHECKING:
+    from graphfriends.graph import FriendGraph
+
+
+def option(panel: str, help: str, *flags: str, metavar: str | None = None) -> Any:
+    return typer.Option(
+        *flags, help=help, metavar=metavar, rich_help_panel=panel, show_default=False
+    )
+
+
+_database, _input, _output = (
+    functools.partial(option, panel) for panel in ("Database", "Input", "Output")
+)
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+
+@dataclass(frozen=True)
+class Connection:
+    uri: Annotated[
+        str | None,
+        _database("A Neo4j to use in place of the private one (NEO4J_URI).", metavar="URI"),
+    ] = None
+    user: Annotated[
+        str | None,
+        _database("Its user (NEO4J_USERNAME). The password is NEO4J_PASSWORD.", metavar="NAME"),
+    ] = None
+    database: Annotated[str | None, _database("Its database (NEO4J_DATABASE).", metavar="NAME")] = (
+        None
+    )
+    label: Annotated[
+        str | None, _database("Read your own graph: its label for Person.", metavar="NAME")
+    ] = None
+    relationship: Annotated[
+        str | None, _database("Its relationship type for FRIEND.", metavar="TYPE")
+    ] = None
+    key: Annotated[str | None, _database("Its property for name.", metavar="NAME")] = None
+
+    @contextmanager
+    def open(self, check_loads: bool = True) -> Iterator["FriendGraph"]:
+        from graphfriends.cli.startup import import_driver
+
+        import_driver()
+        from graphfriends.graph import FriendGraph
+        from graphfriends.server.database import login
+
+        given = {name: value for name, value in vars(self).items() if name != "user"}
+        with FriendGraph.open(auth=login(self.user) if self.user else None, **given) as graph:
+            if check_loads:
+                warn_of_unfinished_loads(graph)
+            yield graph
+
+
+def warn_of_unfinished_loads(graph: "FriendGraph") -> None:
+    for command in graph.unfinished_loads():
+        say(
+            "A load is unfinished, so answers may be incomplete. Unless it is still running, "
+            f"finish it with: {command}"
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: Annotated[
+        Layout | None, _input("One friendship a row, or a person and their friends.")
+    ] = None
+    columns: Annotated[
+        str | None, _input("The two people's columns, by name or from 1.", metavar="A,B")
+    ] = None
+    header: Annotated[
+        bool | None, _input("Whether the first row names the columns.", "--header/--no-header")
+    ] = None
+    where: Annotated[
+        list[str] | None, _input("Keep only such rows. Repeatable.", metavar="COLUMN=VALUE")
+    ] = None
+    encoding: Annotated[
+        str | None, _input("For text that is not UTF-8, such as cp1252.", metavar="NAME")
+    ] = None
+
+    def keywords(self) -> InputKeywords:
+        where: dict[str, list[str]] = {}
+        for condition in self.where or ():
+            column, equals, value = condition.partition("=")
+            if not equals or not column:
+                raise BadUsage(f"--where takes COLUMN=VALUE, not {condition!r}.")
+            where.setdefault(column, []).append(value)
+        columns = None if self.columns is None else [c.strip() for c in self.columns.split(",")]
+        return {
+            "layout": self.layout,
+            "columns": columns,
+            "header": self.header,
+            "where": where,
+            "encoding": self.encoding,
+        }
+
+
+@dataclass(frozen=True)
+class Source:
+    """A database, or files."""
+
+    connection: Connection
+    reading: Reading
+    files: Annotated[
+        list[str] | None,
+        _input("Answer from this file, with no database. Repeatable.", "--from", metavar="FILE"),
+    ] = None
+
+    def check(self) -> None:
+        if self.files:
+            refuse_given("--from", **vars(self.connection))
+        else:
+            refuse_given("a database; add --from FILE", **vars(self.reading))
+
+    @contextmanager
+    def open(self) -> Iterator["FriendGraph"]:
+        self.check()
+        if self.files:
+            from graphfriends.graph import FriendGraph
+
+            yield FriendGraph.from_files(*self.files, **self.reading.keywords())
+        else:
+            with self.connection.open() as graph:
+                yield graph
+
+
+@dataclass(frozen=True)
+class Destination:
+    format: Annotated[
+        Format | None,
+        _output(
+            "table, tsv, csv, json, jsonl, hadoop or parquet. By default a table on a terminal, otherwise TSV.",
+            "--format",
+            metavar="FORMAT",
+        ),
+    ] = None
+    output: Annotated[
+        str | None,
+        _output(
+            "Write this file, whole or not at all, in the format of its extension.",
+            "--output",
+            "-o",
+            metavar="FILE",
+        ),
+    ] = None
+
+    @property
+    def path(self) -> str:
+        return self.output or "-"
+
+    def chosen(self) -> Output:
+        return Output.choose(self.path, self.format)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    spark: Annotated[
+        str | None,
+        option(
+            "Spark",
+            "With --all and --from: run on this Spark master, into the folder --output.",
+            metavar="MASTER",
+        ),
+    ] = None
+    overwrite: Annotated[
+        bool, option("Spark", "Replace that folder if it exists.", "--overwrite")
+    ] = False
+
+    def is_used(self, everyone: bool, source: Source, destination: Destination) -> bool:
+        source.check()
+        if self.spark is None:
+            refuse_given("a job on one machine", overwrite=self.overwrite)
+        elif not (everyone and source.files and destination.output):
+            raise BadUsage("--spark needs --all, --from PATH and --output PATH.")
+        return self.spark is not None
+
+
+def refuse_given(context: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None and value != [] and (value is not False or name == "header"):
+            raise BadUsage(f"--{name.replace('_', '-')} does not go with {context}.")
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a group as one argument, while typer sees the options in it."""
+
+    def flattened(function: Callable[..., Any]) -> Iterator[inspect.Parameter]:
+        for parameter in inspect.signature(function).parameters.values():
+            if dataclasses.is_dataclass(parameter.annotation):
+                yield from flattened(parameter.annotation)  # type: ignore[arg-type]
+            else:
+                yield parameter.replace(kind=parameter.KEYWORD_ONLY)
+
+    def called(function: Callable[..., Any], values: dict[str, Any]) -> Any:
+        arguments = {
+            name: called(group, values)
+            if dataclasses.is_dataclass(group := p.annotation)
+            else values[name]  # type: ignore[arg-type]
+            for name, p in inspect.signature(function).parameters.items()
+        }
+        return function(**arguments)
+
+    def run(**values: Any) -> None:
+        try:
+            called(command, values)
+        except BrokenPipeError:  # as after `| head`: the reader has all that it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    parameters = list(flattened(command))
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

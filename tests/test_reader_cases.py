@@ -1,0 +1,171 @@
+"""Small files as people save or type them, each with the right result."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from graphfriends import BadInput, FriendGraph
+from graphfriends.cli.main import application
+from helpers import EXPECTED, content, same
+
+CASES = [json.loads(line) for line in (EXPECTED / "inputs.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_through_the_load_command(case, tmp_path, server, graph):
+    file = tmp_path / case["file"]
+    file.write_bytes(case["text"].encode(case.get("encoding", "utf-8")))
+    done = CliRunner().invoke(
+        application(), ["load", str(file), *case.get("args", [])], env=server.env
+    )
+    if "refused_with" in case:
+        assert done.exception.exit_status == 1
+        assert all(word in str(done.exception) for word in case["refused_with"])
+    else:
+        assert done.exit_code == 0
+        assert all(word in done.stderr for word in case.get("notice_with", []))
+    assert content(graph) == same(map(tuple, case.get("friendships", [])), case.get("alone", []))
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "friends.txt").write_bytes(text.encode())
+    return content(FriendGraph.from_files(tmp_path / "friends.txt", **options))
+
+
+# Friendships are written `a=b`, apart by `/`; a name without `=` is a person alone.
+READINGS = [
+    # separators
+    ("Ann,Bob\nBob\tCy\nCy;Di\nDi Ann\n", "Ann=Bob/Bob=Cy/Cy=Di/Di=Ann"),
+    ("Ann - Bob\nBob - Mary-Jo\n", "Ann=Bob/Bob=Mary-Jo"),
+    ("Ann <-> Bob\nBob<->Cy\n", "Ann=Bob/Bob=Cy"),
+    ("a → b\nb → c\n", "a=b/b=c"),
+    ("Mary Ann    Bob Ray\nBob Ray    Jo Li\n", "Mary Ann=Bob Ray/Bob Ray=Jo Li"),
+    ("  1   2\n 10 200\n  1  10\n", "1=2/10=200/1=10"),
+    ("Ann,\tBob\nBob,\tCy\n", "Ann=Bob/Bob=Cy"),
+    ("1\x012\n2\x013\n", "1=2/2=3"),
+    ("1::2::5\n1::3::5\n", "1=2/1=3"),
+    ("张三\u3000李四\n李四\u3000王五\n", "张三=李四/李四=王五"),
+    ("u:1,u:2\nu:2,u:3\n", "u:1=u:2/u:2=u:3"),
+    ("u:1 u:2\nu:2 u:3\n", "u:1=u:2/u:2=u:3"),
+    ("Li, Al;Wu, Bo\nWu, Bo;Ng, Cy\n", "Li, Al=Wu, Bo/Wu, Bo=Ng, Cy"),
+    ("Li, Al\tWu, Bo\nLi, Al\tCy\n", "Li, Al=Wu, Bo/Li, Al=Cy"),
+    ("Ann,Bob\nBob,Cy\nCy,Mary Lou\n", "Ann=Bob/Bob=Cy/Cy=Mary Lou"),
+    ("(1, 2)\n(2, 3)\n", "1=2/2=3"),
+    ("('Ann', 'Bob'),\n('Bob', 'Cy')\n", "Ann=Bob/Bob=Cy"),
+    # lists
+    (
+        "Ann Lee: Bob Ray, Cy Wu\nBob Ray: Ann Lee\nDi Fox:\n",
+        "Ann Lee=Bob Ray/Ann Lee=Cy Wu/Di Fox",
+    ),
+    ("Ann: Bob, Cy\nDi: Ed, Flo\n", "Ann=Bob/Ann=Cy/Di=Ed/Di=Flo"),
+    ("Ann: Bob, Cy\nAnn: Di, Ed\n", "Ann=Bob/Ann=Cy/Ann=Di/Ann=Ed"),
+    ('Ann: Bob, "Li, Al"\nBob: Ann, Cy\n', "Ann=Bob/Ann=Li, Al/Bob=Cy"),
+    ("1\t[2, 3]\n2\t[1]\n4\t[]\n", "1=2/1=3/4"),
+    ("1 2 3\n2 1 3\n3 1 2\n", "1=2/1=3/2=3"),
+    ("Ann,Bob,Cy,\nBob,Ann,,\nDi,,,\n", "Ann=Bob/Ann=Cy/Di"),
+    ("Ann,Bob;Cy\nBob,Ann;Cy\n", "Ann=Bob/Ann=Cy/Bob=Cy"),
+    ('Ann,"Bob,Cy"\nBob,Ann\nCy,Ann\n', "Ann=Bob/Ann=Cy"),
+    ("name,friends\nAnn,Bob,Cy\nDi\n", "Ann=Bob/Ann=Cy/Di"),
+    ("name,friends,city\nAnn,Bob;Cy,Rome\nDi,Ed,Oslo\n", "Ann=Bob/Ann=Cy/Di=Ed"),
+    ("name,friend1,friend2\nAnn,Bob,Cy\nDi,Ed,\n", "Ann=Bob/Ann=Cy/Di=Ed"),
+    ('id,name,friends\n1,Ann,"[2, 3]"\n2,Bob,[1]\n', "1=2/1=3"),
+    ('id,name,friends\n1,Ann,"Bob, Cy"\n2,Bob,Ann\n', "Ann=Bob/Ann=Cy"),
+    ('user,friends\nAnn,"[""Li, Al"",""Bo""]"\n', "Ann=Li, Al/Ann=Bo"),
+    ("姓名,好友\n张三,李四、王五\n李四,张三\n王五,张三\n", "张三=李四/张三=王五"),
+    # further columns
+    ("1 2 {}\n2 3 {'weight': 3, 'kind': 'a b'}\n", "1=2/2=3"),
+    ("1 2 0.5\n3 4 1.5\n", "1=2/3=4"),
+    ("Ann,Bob,3\nCy,Di,4\n", "Ann=Bob/Cy=Di"),
+    ("1 2 2020-01-01 10:00:00\n3 4 2020-01-02 11:00:00\n", "1=2/3=4"),
+    ("1,2,2020-01-01 10:00\n3,4,2020-01-02 11:00\n", "1=2/3=4"),
+    ("a;b;1,5\nc;d;2,5\n", "a=b/c=d"),
+    ("a -> b, 5\nc -> d, 7\n", "a=b/c=d"),
+    ("Ann,Bob,work\nAnn,Cy,school\nBob,Cy,work\n", "Ann=Bob/Ann=Cy/Bob=Cy"),
+    ("1,Ann,Bob\n2,Ann,Cy\n", "Ann=Bob/Ann=Cy"),
+    (",source,target\n0,1,2\n1,2,3\n", "1=2/2=3"),
+    ("Source,Target,Type,Id,Label,Weight\na,b,Undirected,0,,1\n", "a=b"),
+    ("user_id,user_name,friend_id,friend_name\n1,Ann,2,Bob\n", "1=2"),
+    ("id,requester_id,addressee_id,status\n1,5,6,accepted\n2,6,7,Accepted\n", "5=6/6=7"),
+    ("weight,target,source\n5,1,2\n", "1=2"),
+    ("user_id\tfriend_id\n1\t2\n3\t\\N\n", "1=2/3"),
+    # headers, titles and comments
+    ("user1\tuser2\nuser3\tuser4\n", "user1=user2/user3=user4"),
+    ("user1,user2\nuser2,Bob\n", "user1=user2/user2=Bob"),
+    ("hero1,hero2\nThor,Loki\n", "Thor=Loki"),
+    ("Person A,Person B\nAnn,Bob\n", "Ann=Bob"),
+    ("foo bar\n1 2\n2 3\n3 4\n", "1=2/2=3/3=4"),
+    ("source target weight\n1 2 3\n4 5 6\n", "1=2/4=5"),
+    ("# user friend weight\n1 2 3\n4 5 6\n", "1=2/4=5"),
+    ("source,target\na,b\nsource,target\nb,c\n", "a=b/b=c"),
+    ("sep=;\nsource;target\na;b\n", "a=b"),
+    ("Exported: 2026-01-05\nBy: the club\n\nname,friend\nAnn,Bob\n", "Ann=Bob"),
+    ("My friends\n\nAnn\tBob\nBob\tCy\n", "Ann=Bob/Bob=Cy"),
+    ("Ann,Bob\n\nCy,Di\n", "Ann=Bob/Cy=Di"),
+    (",,\n,Ann,Bob\n,Bob,Cy\n", "Ann=Bob/Bob=Cy"),
+    ("| name | friend |\n|---|---|\n| Ann | Bob |\n", "Ann=Bob"),
+    (" user_id | friend_id \n---------+-----------\n       1 |         2\n(1 row)\n", "1=2"),
+    ("```csv\nAnn,Bob\n```\n", "Ann=Bob"),
+    ("a b # met at school\nb c\n", "a=b/b=c"),
+    ("a,b\n#c,d\n", "a=b"),
+    ("# tags\n#a,#b\nc,#a\n", "#a=#b/c=#a"),
+    ("% exported\nAnn Bob Cy\nBob Ann\n", "Ann=Bob/Ann=Cy"),
+    ("name,friend\nAnn,Bob\nBob，Cy\n", "Ann=Bob/Bob=Cy"),
+    ("\xa0Ann\xa0,\u200bBob\nBob,Cy\n", "Ann=Bob/Bob=Cy"),
+    ('5" Al,Bo\nBo,Dwayne "Rock" J\n', '5" Al=Bo/Bo=Dwayne "Rock" J'),
+]
+
+
+@pytest.mark.parametrize(("text", "written"), READINGS)
+def test_read_with_no_options(tmp_path, text, written):
+    parts = [tuple(part.split("=")) for part in written.split("/")]
+    expected = same([p for p in parts if len(p) == 2], [p[0] for p in parts if len(p) == 1])
+    assert read(tmp_path, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Ann,Bob Ray\nCy,Di Fox\n", "--layout"),
+        ("Ann,Bob,Cy\nDi,Ed,Flo\n", "--layout"),
+        ("Ann knows Bob\nAnn knows Cy\n", "--columns"),
+        ("1,10,20\n2,20,30\n3,10,30\n", "--columns"),
+        ("1,10,20,2026-01-05\n2,20,30,2026-01-06\n", "--columns"),
+        ("1,2,accepted\n1,3,blocked\n", "--where 3="),
+        ("user,friend,is_active\n1,2,true\n1,3,false\n", "--where is_active="),
+        ("name,pet\nAnn,Bob\n", "--header"),
+        ("Id,Label\n1,Ann\n2,Bob\n", "--columns"),
+        ("first_name,last_name,friend\nAnn,Lee,Bob\n", "--columns"),
+        ("source,target\nLi, Al,Bo\n", "line 2"),
+        ("0 1 1\n1 0 0\n1 0 0\n", "matrix"),
+        ("% bip unweighted\n1 1\n", "two-sided"),
+        ('<?xml version="1.0"?>\n<graphml>', "networkx"),
+        ('a,b\n"c,d\n"e",f\n', "line 2"),
+        ("a,b\nb,c\0\n", "line 2"),
+        ("a,b\r\nb," + "é" * 501 + "\r\n", "line 2: a name is over"),
+    ],
+)
+def test_refused(tmp_path, text, words):
+    with pytest.raises(BadInput, match=words):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "pairs"),
+    [
+        ("Ann,Bob Ray\nCy,Di Fox\n", {"layout": "pairs"}, [("Ann", "Bob Ray"), ("Cy", "Di Fox")]),
+        ("Ann,Bob Ray\n", {"layout": "lists"}, [("Ann", "Bob"), ("Ann", "Ray")]),
+        ("1 2 3\n4 5 6\n", {"layout": "pairs"}, [("1", "2"), ("4", "5")]),
+        ("1,10,20\n2,20,30\n", {"columns": [2, 3]}, [("10", "20"), ("20", "30")]),
+        ("1,2,accepted\n1,3,blocked\n", {"where": {"3": "accepted"}}, [("1", "2")]),
+        (
+            "a1,a2,state\n1,2,x\n1,3,y\n1,4,z\n",
+            {"where": {"State": ["x", "y"]}},
+            [("1", "2"), ("1", "3")],
+        ),
+        ("name,pet\nAnn,Bob\n", {"header": True}, [("Ann", "Bob")]),
+        ("name,friend\nAnn,Bob\n", {"header": False}, [("name", "friend"), ("Ann", "Bob")]),
+    ],
+)
+def test_options_choose(tmp_path, text, options, pairs):
+    assert read(tmp_path, text, **options) == same(pairs)
