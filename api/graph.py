@@ -186,7 +186,7 @@ class FriendGraph(Questions):
             raise ReadOnlyGraph("A graph from files cannot be changed. Use FriendGraph.open().")
         if not engine.statements.schema.is_ours:
             raise ReadOnlyGraph(
-                "A graph with its own label, relationship or key is only ever read. Nothing changed."
+                "A graph with its own label, relationship or key is only ever read."
             )
         engine.forget_popular()
         return engine

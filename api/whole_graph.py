@@ -9,7 +9,7 @@ from graphfriends.batch.export import export_table
 from graphfriends.batch.network import Network
 from graphfriends.batch.suggest import Excluded, Ranker
 from graphfriends.engine import Engine, Exclusions
-from graphfriends.formats.terminal import counted
+from graphfriends.formats.words import counted
 from graphfriends.loader.friendships import Friendships, Ids
 from graphfriends.model.ranking import Wanted, WantedPairs
 from graphfriends.model.table import Table

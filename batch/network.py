@@ -69,7 +69,8 @@ class Network:
 
     @cached_property
     def most_candidates(self) -> Longs:
-        return np.minimum(self.paths[0], self.size - 1) - self.sizes
+        candidates: Longs = self.paths[0].clip(max=self.size - 1) - self.sizes
+        return candidates
 
     @cached_property
     def popular(self) -> Ids:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
@@ -22,7 +21,10 @@ PATHS_A_ROW = 32
 NARROW_COUNTS = 60_000
 
 _METHODS = {"mutual": ranking.MUTUAL, "jaccard": ranking.JACCARD}
-_nobody = partial(np.empty, 0, np.uint32)
+
+
+def _nobody() -> Ids:
+    return np.empty(0, np.uint32)
 
 
 @dataclass(frozen=True)

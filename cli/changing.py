@@ -13,7 +13,7 @@ from graphfriends.cli.options import (
 )
 from graphfriends.cli.talk import confirm, result, say
 from graphfriends.formats.escaping import inert
-from graphfriends.formats.terminal import counted
+from graphfriends.formats.words import counted
 from graphfriends.model.results import LoadReport, Removed
 
 A = Annotated[str, typer.Argument(metavar="A")]

@@ -147,7 +147,8 @@ class Destination:
     format: Annotated[
         Format | None,
         _output(
-            "table, tsv, csv, json, jsonl, hadoop or parquet. By default a table on a terminal, otherwise TSV.",
+            "table, tsv, csv, json, jsonl, hadoop or parquet. "
+            "By default a table on a terminal, otherwise TSV.",
             "--format",
             metavar="FORMAT",
         ),
@@ -202,19 +203,20 @@ def refuse_given(context: str, **options: object) -> None:
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a group as one argument, while typer sees the options in it."""
 
+    def is_group(parameter: inspect.Parameter) -> bool:
+        return dataclasses.is_dataclass(parameter.annotation)
+
     def flattened(function: Callable[..., Any]) -> Iterator[inspect.Parameter]:
         for parameter in inspect.signature(function).parameters.values():
-            if dataclasses.is_dataclass(parameter.annotation):
-                yield from flattened(parameter.annotation)  # type: ignore[arg-type]
+            if is_group(parameter):
+                yield from flattened(parameter.annotation)
             else:
                 yield parameter.replace(kind=parameter.KEYWORD_ONLY)
 
     def called(function: Callable[..., Any], values: dict[str, Any]) -> Any:
         arguments = {
-            name: called(group, values)
-            if dataclasses.is_dataclass(group := p.annotation)
-            else values[name]  # type: ignore[arg-type]
-            for name, p in inspect.signature(function).parameters.items()
+            name: called(parameter.annotation, values) if is_group(parameter) else values[name]
+            for name, parameter in inspect.signature(function).parameters.items()
         }
         return function(**arguments)
 

@@ -85,9 +85,7 @@ def browser(
         url = graph.browser_url(person)
     result(url)
     if connection.uri or os.environ.get("NEO4J_URI"):
-        say(
-            "Sign in with that server's password. Change the port if Browser is not on the usual one."
-        )
+        say("Sign in with that server's password. Its Browser may be on another port.")
     else:
         say("Sign in as neo4j, with the password that `graphfriends server password` prints.")
     has_display = sys.platform in ("darwin", "win32") or any(

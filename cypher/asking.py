@@ -14,7 +14,7 @@ class Row(NamedTuple):
     name: str
     mutual: int
     via: list[str]
-    score: float = 0
+    score: float
 
 
 class Ranked(NamedTuple):
@@ -43,7 +43,12 @@ def shortlist(
     options = {"minMutual": wanted.min_mutual, "exclude": exclude, "excludeTypes": types}
     found = graph.read("ask/shortlist", name=name, limit=wanted.limit, hubSize=hub_size, **options)
     return (
-        ([Row(*row) for row in found[0]["rows"]], found[0]["skippedHub"]) if found else ([], False)
+        (
+            [Row(other, paths, via, paths) for other, paths, via in found[0]["rows"]],
+            found[0]["skippedHub"],
+        )
+        if found
+        else ([], False)
     )
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-# What a spreadsheet would run, also behind apostrophes, which guard it and must survive a round trip.
+# What a spreadsheet would run. Apostrophes guard it, so a name's own get one more too.
 FORMULA = "'*[=+@\t\r-]"
 
 _is_formula = re.compile(FORMULA).match

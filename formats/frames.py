@@ -62,7 +62,7 @@ def as_table(frame: pl.DataFrame) -> Table:
 def write_parquet(table: Table, path: Path) -> None:
     # polars cannot append to a Parquet file, so blocks wait on disk and not in memory.
     with TemporaryDirectory(dir=path.parent, prefix=".parts-") as folder:
-        parts = []
+        parts: list[Path] = []
         for frame in as_frames(table):
             parts.append(Path(folder, str(len(parts))))
             frame.write_parquet(parts[-1], compression="lz4", statistics=False)

@@ -7,16 +7,13 @@ from typing import Any
 from rich.cells import cell_len
 
 from graphfriends.formats.escaping import inert
+from graphfriends.formats.words import counted
 from graphfriends.model.table import Kind, Table
 
 # Columns are sized a page at a time, so that endless output starts at once.
 PAGE_ROWS = 1000
 GAP = "  "
 SHORTEST_LIST = 30
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def as_lines(table: Table, width: int | None) -> Iterator[tuple[str, bool]]:

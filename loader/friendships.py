@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graphfriends.loader.pair_keys import NOBODY, pack_pairs, unpack_distinct
-from graphfriends.model.names import NUMERIC_NAME, name_order
+from graphfriends.model.names import MOST_DIGITS, name_order
 from graphfriends.model.table import Integers
 
 Ids = NDArray[np.uint32]
@@ -81,13 +81,17 @@ class Tally:
 
 
 def pair_keys(first: Integers, second: Integers) -> NDArray[np.int64]:
-    return np.bitwise_or(first.astype(np.int64) << 32, second, dtype=np.int64)
+    keys = first.astype(np.int64) << 32
+    keys |= second
+    return keys
 
 
 def numbered(names: pl.Series) -> tuple[pl.Series, Ids]:
     """Return the distinct names in their order, and each given name's place among them."""
     name = pl.col("name")
-    value = pl.when(name.str.contains(f"^{NUMERIC_NAME}$")).then(name.cast(pl.Int64, strict=False))
+    # Of what parses as an integer, only a sign or too many digits keeps a name from being one.
+    is_plain = (name.str.len_bytes() <= MOST_DIGITS) & (name >= "0")
+    value = pl.when(is_plain).then(name.cast(pl.Int64, strict=False))
     frame = names.to_frame("name").with_columns(value=value)
     numbers = frame["value"]
     # Sorting by one column is several times as fast, and enough unless `7` meets `007` or `Ann`.

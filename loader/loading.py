@@ -54,7 +54,7 @@ def load(
     new_people, new_friendships = np.ones(len(graph.names), bool), np.ones(len(graph), bool)
     held = scanning.overview(statements)
     size = len(graph) + len(graph.names)
-    is_comparable = batches.PEOPLE_A_BATCH < size and (
+    is_comparable = size > batches.PEOPLE_A_BATCH and (
         0 < held.people + held.friendships < READING_ADVANTAGE * size
     )
     if replacing or is_comparable:

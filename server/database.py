@@ -177,6 +177,7 @@ class Database:
 
     def _check_server(self) -> None:
         try:
+            self._connected().verify_connectivity()  # a statement would wait out two attempts
             with self._session(self._connected(), neo4j.READ_ACCESS) as session:
                 agent = session.run("RETURN 1").consume().server.agent
         except (*_FAILURES, ValueError) as error:

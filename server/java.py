@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -105,12 +106,13 @@ def _launch(
     environment["LC_ALL"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
     heap = memory_size("GRAPHFRIENDS_HEAP", 0.25, 8192)
     class_path = os.path.join(_for_java(jar_folder()), "*")
+    own_flags = shlex.split(os.environ.get("GRAPHFRIENDS_JAVA_OPTIONS", ""))
     creation_flags = 0
     if sys.platform == "win32" and detached:
         creation_flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     with log.open("wb") as output:
         return subprocess.Popen(
-            [JAVA, f"-Xmx{heap}", *_FLAGS, "-cp", class_path, *arguments],
+            [JAVA, f"-Xmx{heap}", *_FLAGS, *own_flags, "-cp", class_path, *arguments],
             cwd=neo4j_home,
             env=environment,
             stdin=subprocess.DEVNULL,

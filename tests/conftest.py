@@ -20,6 +20,8 @@ for name in list(os.environ):
 for name in ("PYTHONUNBUFFERED", "DISPLAY", "WAYLAND_DISPLAY", "BROWSER"):
     os.environ.pop(name, None)
 os.environ["GRAPHFRIENDS_HEAP"] = "1g"
+# These servers live for seconds, so a quick start matters more than peak speed.
+os.environ["GRAPHFRIENDS_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1 -Xverify:none"
 
 settings.register_profile(
     "seeded",

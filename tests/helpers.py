@@ -1,12 +1,18 @@
 import os
+import random
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+import psutil
 import pytest
+import reference
 from hypothesis import strategies as st
 
-import reference
+from graphfriends.server import private
 
 ROOT = Path(__file__).parents[1]
 FRIENDS = ROOT / "examples" / "friends.txt"
@@ -25,11 +31,12 @@ AWKWARD_NAMES = [
 
 
 @st.composite
-def pair_lists(draw, names=AWKWARD_NAMES, most_people=12):
+def pair_lists(draw, names=AWKWARD_NAMES, most_people=14):
     """Pairs among few people, so that ties, repeats and self-friendships are common."""
-    people = draw(st.lists(st.sampled_from(names), min_size=2, max_size=most_people, unique=True))
-    person = st.sampled_from(people)
-    return draw(st.lists(st.tuples(person, person), min_size=1, max_size=3 * most_people))
+    rng = random.Random(draw(st.integers(0, 2**32)))
+    people = rng.sample(names, draw(st.integers(2, most_people)))
+    count = rng.randint(len(people), 2 * len(people))
+    return [(rng.choice(people), rng.choice(people)) for _ in range(count)]
 
 
 def run(*arguments, stdin="", env=None, **options):
@@ -66,3 +73,29 @@ def require(available, what):
         if os.environ.get("CI"):
             pytest.fail(f"needs {what}")
         pytest.skip(f"needs {what}", allow_module_level=True)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def kill_server(home):
+    process = psutil.Process(private.running(home).pid)
+    process.kill()
+    with suppress(psutil.NoSuchProcess):
+        wait_until(lambda: process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1)
+
+
+def random_pairs(people, count, seed):
+    return [
+        tuple(map(str, pair))
+        for pair in np.random.default_rng(seed).integers(people, size=(count, 2))
+    ]
+
+
+def write_pairs(path, pairs):
+    path.write_text("".join(f"{person}\t{friend}\n" for person, friend in pairs))
+    return path

@@ -1,4 +1,4 @@
-"""The judge of every engine: each question in a few lines of networkx. It shares no code with them."""
+"""The judge of every engine: each question in a few lines of networkx, and none of their code."""
 
 import math
 from itertools import combinations

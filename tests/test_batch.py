@@ -4,13 +4,13 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
-
 import reference
+from helpers import EXPECTED, FRIEND_LISTS, FRIENDS, RANKS, as_rows, run
+
 from graphfriends import BadInput, BadUsage, FriendGraph
 from graphfriends.batch.evaluate import choose_hidden, evaluate
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.read import read
-from helpers import EXPECTED, FRIEND_LISTS, FRIENDS, RANKS, as_rows, run
 
 
 def test_the_original_common_friends_job():

@@ -5,13 +5,13 @@ from itertools import combinations
 
 import networkx as nx
 import pytest
+import reference
+from helpers import AWKWARD_NAMES, FRIEND_LISTS, FRIENDS, RANKS, as_rows, pair_lists
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import reference
 from graphfriends import FriendGraph, database_engine
 from graphfriends.cypher.statements import statement
-from helpers import AWKWARD_NAMES, FRIEND_LISTS, FRIENDS, RANKS, as_rows, pair_lists
 
 THEIRS = {"label": "App `User`", "relationship": "KNOWS WELL", "key": "user id"}
 STORE_THEIRS = """

@@ -3,11 +3,11 @@
 import json
 
 import pytest
+from helpers import EXPECTED, content, same
 from typer.testing import CliRunner
 
 from graphfriends import BadInput, FriendGraph
 from graphfriends.cli.main import application
-from helpers import EXPECTED, content, same
 
 CASES = [json.loads(line) for line in (EXPECTED / "inputs.jsonl").read_text().splitlines()]
 

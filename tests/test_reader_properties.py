@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import networkx as nx
 import pytest
+from helpers import content, pair_lists, same
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphfriends import AmbiguousInput, BadInput, FriendGraph
-from helpers import content, pair_lists, same
 
 NAMINGS = ["{}", "user{}", "Mary{0} Lee{0}", "李{}雷"]
 SEPARATORS = ["\t", ",", ", ", ";", "|", ":", " -> ", "，", "：", " ", "    "]

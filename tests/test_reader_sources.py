@@ -11,10 +11,10 @@ import zipfile
 import networkx as nx
 import polars as pl
 import pytest
+from helpers import content, require, run, same
 
 from graphfriends import BadInput, BadUsage, FriendGraph
 from graphfriends.loader.reader import sources, text
-from helpers import content, require, run, same
 
 TEXT = b"Ann,Bob\nBob,Cy\n"
 PAIRS = [("Ann", "Bob"), ("Bob", "Cy")]
@@ -89,7 +89,8 @@ def test_standard_input_and_a_dry_run(home):
         '{"Bob": ["Ann"], "Bob": "Cy", "Di": null}',
         '[["Ann", "Bob"], ["Bob", "Cy"], ["Di", null]]',
         '[{"name": "Bob", "tags": ["x"], "friends": ["Ann", "Cy"]}, {"name": "Di", "friends": []}]',
-        '{"a1": "Ann", "a2": "Bob", "at": {"x": 1}}\r\n\r\n{"a1": "Bob", "a2": "Cy"}\n{"a1": "Di"}\n',
+        '{"a1": "Ann", "a2": "Bob", "at": {"x": 1}}\r\n\r\n'
+        '{"a1": "Bob", "a2": "Cy"}\n{"a1": "Di"}\n',
         json.dumps(nx.node_link_data(nx.Graph({"Bob": ["Ann", "Cy"], "Di": []}), edges="links")),
     ],
 )

@@ -32,7 +32,7 @@ def _ddl(columns: Columns) -> str:
 
 
 def _lists_of(pairs: DataFrame, partitions: int) -> DataFrame:
-    both_ways = "inline(array(struct(person AS name, friend AS other), struct(friend AS name, person AS other)))"
+    both_ways = "stack(2, person, friend, friend, person) AS (name, other)"
     entries = pairs.selectExpr(both_ways).where("name IS NOT NULL").repartition(partitions, "name")
     return entries.groupBy("name").agg(F.collect_set("other").alias("friends"))
 
@@ -49,7 +49,6 @@ class Blocks:
         pairs: DataFrame,
         excluded: DataFrame | None = None,
         with_degrees: bool = False,
-        budget: int = BLOCK_ENTRIES,
     ) -> None:
         tasks_at_once = pairs.sparkSession.sparkContext.defaultParallelism
         partitions = max(tasks_at_once, pairs.count() // PAIRS_A_PARTITION)
@@ -57,7 +56,7 @@ class Blocks:
         self.held = [self.cached, pairs, *([] if excluded is None else [excluded])]
         people_with = {row[0]: row[1] for row in self.cached.groupBy("degree").count().collect()}
         self.people = sum(people_with.values())
-        self.plan = plan_blocks(people_with, tasks_at_once, budget)
+        self.plan = plan_blocks(people_with, tasks_at_once, BLOCK_ENTRIES)
         self.hubs: dict[str, int] = {}
         if max(people_with, default=0) > self.plan.hub_degree:
             hubs = self.cached.where(F.col("degree") > self.plan.hub_degree).select(

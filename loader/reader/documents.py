@@ -53,7 +53,7 @@ def documents_in(label: str, data: bytes, encoding: str | None) -> Iterator[Docu
                 "list, or read it with networkx and load that graph in Python."
             )
         else:
-            content = text.encode()
+            content = data if text.isascii() and len(text) == len(data) else text.encode()
             del text  # the copies of a large file should not all be alive at once
             yield Document(Text(label, content))
 

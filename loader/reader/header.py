@@ -10,7 +10,7 @@ import polars as pl
 
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.column_words import Role, are_twins, plain, role_of, stem
-from graphfriends.loader.reader.dialect import kinds_in
+from graphfriends.loader.reader.dialect import ANY_SEPARATOR, kinds_in
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.text import Rows, Spans, shortened
 from graphfriends.model.errors import AmbiguousInput, BadInput
@@ -140,8 +140,8 @@ def _recurs(header: Header, lines: Spans) -> bool:
 def _stem_recurs(header: Header, lines: Spans) -> bool:
     """Below `user1,user2`, a `user7` shows that these are people."""
     stems = {re.sub(r"\d+", "", title) for title in header.titles if re.search(r"\d", title)}
-    below = without_line(lines[header.line + 1 :][:ROWS_COMPARED], lines.raw(header.line))
-    words = below.split(header.separator).cells.words()
+    others = without_line(lines[:ROWS_COMPARED], lines.raw(header.line))
+    words = others.split(ANY_SEPARATOR).cells.words()
     return words.str.replace_all(r"\d+", "").is_in(list(stems)).any()
 
 
@@ -155,7 +155,10 @@ def _only_titles_above(header: Header, lines: Spans) -> bool:
     named = above.cells[np.repeat(above.widths > 1, above.widths)].words()
     named = named.filter((named != "") & ~named.str.contains(NUMBER))
     below = lines[header.line + 1 :].spread(100 * ROWS_COMPARED).split(header.separator)
-    return not below.cells.words().is_in(named.implode()).any()
+    return (
+        not below.cells.words().is_in(named.implode()).any()
+        and not named.is_in(header.titles).any()
+    )
 
 
 def without_line(lines: Spans, unwanted: str) -> Spans:

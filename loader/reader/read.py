@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from graphfriends.formats.terminal import counted
+from graphfriends.formats.words import counted
 from graphfriends.loader.friendships import Friendships, Tally, merge
 from graphfriends.loader.reader.decide import decide
 from graphfriends.loader.reader.dialect import Dialect
@@ -131,9 +131,9 @@ def decided(
         dialect = decide(Document(together), Sheet(together), replace(options, header=False))
     except AmbiguousInput:
         raise unclear[0][1] from None
-    for sheet, error in unclear:
-        if "--layout" not in str(error):
-            raise error
+    for sheet, doubt in unclear:
+        if "--layout" not in str(doubt):  # other files say nothing of this one's header
+            raise doubt
         yield sheet, replace(dialect, preamble=0)
 
 

@@ -189,7 +189,7 @@ def count_special_bytes(text: Bytes, size: int) -> int:
     for at in range(size):
         byte = text[at]
         count += (
-            (byte < ZERO) | (COLON_SIGN <= byte) & (byte <= EQUALS) | (byte == BAR) | (byte > 0xE1)
+            (byte < ZERO) | (byte >= COLON_SIGN) & (byte <= EQUALS) | (byte == BAR) | (byte > 0xE1)
         )
     return count
 

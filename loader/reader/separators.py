@@ -122,7 +122,7 @@ def _trial(cells: Cells, place: int, kind: int) -> _Trial | None:
         pieces=pieces,
         widest=int(rows.widths.max()),
         share=len(having) / len(places[place]),
-        known=known,
+        known=float(known),
         wholes_recur=sample.words().is_in(others.implode()).any(),
     )
 
@@ -150,7 +150,9 @@ def cuts_lone_lines(cells: Cells, kind: int, layout: Layout | None) -> bool:
     return layout == "pairs"
 
 
-def cuts_friends(cells: Cells, kind: int, used: int, layout: Layout | None, needs_proof: bool) -> bool | None:
+def cuts_friends(
+    cells: Cells, kind: int, used: int, layout: Layout | None, needs_proof: bool
+) -> bool | None:
     """Does `kind` stand between friends? None if the file does not show."""
     trial = None if union(cells.kinds[0]) & _mask(kind) else _trial(cells, 1, kind)
     if trial is None or trial.wholes_recur:
@@ -194,8 +196,9 @@ def friend_separators(cells: Cells, used: int, layout: Layout | None, needs_proo
 
 
 def _two_readings(cells: Cells, trial: _Trial, several: Layout, one: Layout) -> AmbiguousInput:
+    first = shortened(trial.pieces[0] if len(trial.pieces) else "")
     return AmbiguousInput(
         f"{cells.heads.text.label} has two readings: {shortened(trial.example)!r} is either one "
-        f"name (--layout {one}) or several, starting with {shortened(trial.pieces.head(1).str.join('').item())!r} "
-        f"(--layout {several}). Choose with that option."
+        f"name (--layout {one}) or several, starting with {first!r} (--layout {several}). "
+        "Choose with that option."
     )

@@ -1,0 +1,158 @@
+"""Top 10 for everyone on two one-core workers of 2 GB, beside the textbook Spark SQL job."""
+
+import json
+import os
+import shutil
+import sys
+import threading
+import time
+from contextlib import contextmanager, suppress
+from functools import partial
+from urllib.request import urlopen
+
+import polars as pl
+import psutil
+from measure import WORK, file_of, heading, peak_megabytes, ratio, row, timed
+from pyspark.sql import SparkSession
+
+from graphfriends import FriendGraph
+from graphfriends import spark as jobs
+
+OUT = WORK / "spark-output"
+TEXTBOOK = """
+    WITH friends AS (SELECT a, b FROM {pairs} WHERE a <> b
+                     UNION SELECT b, a FROM {pairs} WHERE a <> b),
+    paths AS (SELECT x.a, y.b, count(*) AS mutual FROM friends x JOIN friends y ON x.b = y.a
+              WHERE x.a <> y.b GROUP BY x.a, y.b),
+    ranked AS (SELECT *, row_number() OVER (PARTITION BY a ORDER BY mutual DESC, b) AS position
+               FROM paths LEFT ANTI JOIN friends USING (a, b))
+    SELECT string(a) AS person, position, string(b) AS suggestion, mutual
+    FROM ranked WHERE position <= 10"""
+
+
+def ours(session, file):
+    jobs.suggest_all(jobs.read_friendships(session, file)).write.parquet(str(OUT), "overwrite")
+
+
+def textbook(session, file):
+    pairs = session.read.csv(str(file), "a int, b int", sep="\t")
+    session.sql(TEXTBOOK, pairs=pairs).write.parquet(str(OUT), "overwrite")
+
+
+def check(file):
+    found = pl.read_parquet(OUT / "*.parquet").sort(pl.col("person").cast(int), "position")
+    assert found.equals(FriendGraph.from_files(file).suggest_all())
+    shutil.rmtree(OUT)
+
+
+def children(word):
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            found += [child] * any(word in part for part in child.cmdline())
+    return found
+
+
+def stages(session, query=""):
+    context = session.sparkContext
+    return json.load(
+        urlopen(f"{context.uiWebUrl}/api/v1/applications/{context.applicationId}/stages{query}")
+    )
+
+
+@contextmanager
+def watching_workers():
+    peaks, done = [0], threading.Event()
+
+    def watch():
+        while not done.wait(1):
+            peaks.extend(peak_megabytes(worker.pid) for worker in children("pyspark.daemon"))
+
+    threading.Thread(target=watch).start()
+    try:
+        yield peaks
+    finally:
+        done.set()
+
+
+def textbook_time(session, file, limit):
+    cut_off = threading.Timer(limit, session.sparkContext.cancelAllJobs)
+    cut_off.start()
+    try:
+        seconds = timed(partial(textbook, session, file))[0]
+    except Exception:
+        if cut_off.is_alive():
+            raise
+        return None
+    finally:
+        cut_off.cancel()
+    check(file)
+    return seconds
+
+
+def with_an_executor_killed(session, file):
+    rows = jobs.suggest_all(jobs.read_friendships(session, file))
+    writer = threading.Thread(target=rows.write.parquet, args=(str(OUT), "overwrite"))
+    writer.start()
+    while not any(stage["numActiveTasks"] for stage in stages(session, "?status=active")):
+        time.sleep(0.05)
+    time.sleep(1)
+    assert writer.is_alive()
+    children("CoarseGrainedExecutorBackend")[0].kill()
+    writer.join()
+    check(file)
+    print("\nWith an executor killed in mid-job, the rows are the same.")
+
+
+def spark():
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    builder = SparkSession.builder.master("local-cluster[2,1,2048]").config(
+        "spark.executor.memory", "2g"
+    )
+    with (
+        builder.config("spark.log.level", "OFF")
+        .config("spark.ui.showConsoleProgress", False)
+        .getOrCreate() as session
+    ):
+        warm_up = WORK / "warm-up.txt"
+        warm_up.write_text("".join(file_of("medium").read_text().splitlines(True)[:20_000]))
+        ours(session, warm_up)
+        textbook(session, warm_up)
+        heading(
+            "Graph",
+            "graphfriends",
+            "Shuffled",
+            "Python worker",
+            "Task in the JVM",
+            "Textbook",
+            "Ratio",
+        )
+        for name, target in (("medium", 5), ("hub", 20), ("large", None)):
+            file, before = file_of(name), len(stages(session))
+            with watching_workers() as peaks:
+                seconds = timed(partial(ours, session, file))[0]
+            check(file)
+            ran = stages(session, "?withSummaries=true&quantiles=1")[:-before]
+            shuffled = sum(stage["shuffleWriteBytes"] for stage in ran)
+            in_jvm = max(
+                s.get("taskMetricsDistributions", {}).get("peakExecutionMemory", [0])[0]
+                for s in ran
+            )
+            peer = ["not run", ""]
+            if target:
+                limit = min(900, 1.05 * target * seconds) if name == "hub" else 900
+                theirs = textbook_time(session, file, limit)
+                peer = (
+                    [theirs, ratio(theirs / seconds, target)]
+                    if theirs
+                    else [f"over {limit:.0f} s", "over " + ratio(limit / seconds, target)]
+                )
+            row(
+                name,
+                seconds,
+                f"{shuffled / 1e6:,.0f} MB",
+                f"{max(peaks)} MB",
+                f"{in_jvm / 1e6:.0f} MB",
+                *peer,
+            )
+        with_an_executor_killed(session, file_of("medium"))

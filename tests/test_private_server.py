@@ -1,0 +1,125 @@
+"""The private server's life, through the commands."""
+
+import hashlib
+import json
+import socket
+import stat
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import psutil
+import pytest
+from helpers import FRIENDS, kill_server, run
+
+from graphfriends import DatabaseError
+from graphfriends.server import jars, java, private
+from graphfriends.server.home import Instance
+
+ASCII_LOCALE = {"LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+def status():
+    return json.loads(run("server", "status", "--format", "json").stdout)[0]
+
+
+def test_from_first_start_through_a_kill_and_a_stop(home):
+    assert status() == {"running": False, "home": str(home.path)} | dict.fromkeys(
+        ["pid", "uri", "browser"]
+    )
+    assert not home.path.exists()
+
+    with ThreadPoolExecutor() as pool:
+        commands = [("load", FRIENDS), ("add", "Lily", "李雷")]
+        both = list(pool.map(lambda command: run(*command, env=ASCII_LOCALE), commands))
+    assert [done.returncode for done in both] == [0, 0]
+    assert sum("graphfriends server stop" in done.stderr for done in both) == 1
+    first = private.running(home)
+    assert (status()["pid"], status()["uri"]) == (first.pid, first.uri)
+
+    process, password = psutil.Process(first.pid), run("server", "password").stdout.strip()
+    listening = {c.laddr for c in process.net_connections() if c.status == "LISTEN"}
+    assert {(ip.removeprefix("::ffff:"), port) for ip, port in listening} == {
+        ("127.0.0.1", first.bolt_port),
+        ("127.0.0.1", first.http_port),
+    }
+    assert stat.S_IMODE(home.path.stat().st_mode) == 0o700
+    assert len(password) >= 32
+    assert password not in " ".join(process.cmdline())
+    assert not any(password in log.read_text("utf-8") for log in home.log.parent.iterdir())
+    assert "Started." in run("server", "logs").stdout
+
+    kill_server(home)
+    with socket.create_server(("127.0.0.1", first.bolt_port)):
+        assert "李雷" in run("friends", "Lily", env=ASCII_LOCALE).stdout
+    assert private.running(home).bolt_port != first.bolt_port
+    assert private.running(home).http_port == first.http_port
+
+    assert run("server", "stop").stdout == "Stopped.\n"
+    assert not status()["running"]
+    (home.neo4j / "password").unlink()  # a lost password is replaced, and costs no data
+    assert "HanMeimei\t3" in run("suggest", "Lily").stdout
+
+
+def test_a_stale_pid_is_nobody_to_stop(home):
+    with home.locked():
+        home.save_instance(Instance(psutil.Process().pid, "old", 1, 2, ready=True))
+    assert not status()["running"]
+    assert run("server", "stop").stdout == "It was not running.\n"
+
+
+def test_a_start_that_fails_shows_why(home):
+    done = run("server", "start", env={"GRAPHFRIENDS_PAGECACHE": "90000g"})
+    assert done.returncode == 3
+    assert "memory" in done.stderr.lower()
+    assert private.running(home) is None
+
+
+@pytest.mark.parametrize(
+    "versions", [{"format": 2, "neo4j": "5.26.0"}, {"format": 1, "neo4j": "2026.01"}]
+)
+def test_a_newer_home_is_refused_untouched(home, versions):
+    home.neo4j.mkdir(parents=True)
+    (home.neo4j / "format.json").write_text(json.dumps(versions))
+    done = run("load", FRIENDS)
+    assert (done.returncode, "newer graphfriends" in done.stderr) == (3, True)
+    assert [file.name for file in home.neo4j.iterdir()] == ["format.json"]
+    assert json.loads((home.neo4j / "format.json").read_text()) == versions
+
+
+def test_a_home_shared_with_other_files_keeps_its_permissions(home):
+    home.path.mkdir()
+    home.path.chmod(0o755)
+    (home.path / "notes.txt").touch()
+    with home.locked():
+        modes = [stat.S_IMODE(folder.stat().st_mode) for folder in (home.path, home.neo4j)]
+    assert modes == [0o755, 0o700]
+
+
+def test_a_size_cannot_add_a_setting(monkeypatch, tmp_path):
+    monkeypatch.setenv("GRAPHFRIENDS_PAGECACHE", "1g\ndbms.security.auth_enabled=false")
+    with pytest.raises(ValueError, match="GRAPHFRIENDS_PAGECACHE"):
+        java.write_settings(tmp_path)
+
+
+def test_downloads_are_checked_and_never_left_half_done(tmp_path, monkeypatch):
+    mirror, folder = tmp_path / "mirror", tmp_path / "jars"
+    mirror.mkdir()
+    (mirror / "a.jar").write_bytes(b"right")
+    (mirror / "b.jar").write_bytes(b"wrong")
+    good, bad, absent = (
+        jars.Jar(hashlib.sha256(b"right").hexdigest(), 5, f"{n}.jar") for n in "abc"
+    )
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=mirror)
+    ) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        monkeypatch.setenv("GRAPHFRIENDS_MAVEN_URL", f"http://127.0.0.1:{web.server_port}/")
+        jars.fetch_missing([good], folder)
+        with pytest.raises(DatabaseError, match="SHA-256"):
+            jars.fetch_missing([good, bad], folder)
+        with pytest.raises(DatabaseError, match=r"Cannot download c\.jar"):
+            jars.fetch_missing([absent], folder)
+        web.shutdown()
+    assert {file.name: file.read_bytes() for file in folder.iterdir()} == {good.file_name: b"right"}

@@ -1,0 +1,87 @@
+"""The recipes in examples/, run for real."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import requests
+from helpers import COMMAND, FRIENDS, ROOT, random_pairs, require
+
+
+@pytest.fixture
+def postgres():
+    """Starts a server that listens only on a socket in its own folder."""
+    found = [
+        *filter(None, [shutil.which("initdb")]),
+        *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")),
+    ]
+    require(found, "a PostgreSQL server")
+    programs = Path(found[0]).resolve().parent
+    as_user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if as_user:
+            shutil.chown(folder, "nobody")
+
+        def call(program, *arguments):
+            command = [programs / program, "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL, **as_user)
+
+        call("initdb", "-U", "app", "-A", "trust", "--no-sync")
+        call("pg_ctl", "start", "-l", f"{folder}/log", "-o", f"-k {folder} -h ''")
+        env = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
+        path = os.pathsep.join([str(COMMAND.parent), str(programs), env["PATH"]])
+        yield env | {"PATH": path, "PGHOST": folder, "PGUSER": "app", "PGDATABASE": "postgres"}
+        call("pg_ctl", "stop", "-m", "immediate")
+
+
+def test_the_nightly_job(postgres):
+    def sql(statement):
+        return subprocess.check_output(
+            ["psql", "-XAtqc", statement], env=postgres, text=True
+        ).split()
+
+    def night():
+        return subprocess.run(
+            ["bash", ROOT / "examples" / "nightly_postgres.sh"], env=postgres
+        ).returncode
+
+    sql("""CREATE TABLE friendships (user_id bigint, friend_id bigint, status text);
+        INSERT INTO friendships VALUES (1, 2, 'accepted'), (2, 3, 'accepted'), (2, 4, 'accepted'),
+        (3, 1, 'blocked'), (4, 5, 'pending')""")
+    expected = ["1|1|4|1", "3|1|4|1", "4|1|1|1", "4|2|3|1"]
+    assert [night(), night()] == [0, 0]
+    assert sql("SELECT * FROM suggestions ORDER BY 1, 2") == expected
+    sql("DROP TABLE friendships")
+    assert night() != 0
+    assert sql("SELECT * FROM suggestions ORDER BY 1, 2") == expected
+
+
+def test_the_web_endpoint_during_a_load(server, graph):
+    graph.load(FRIENDS)
+    command = [sys.executable, ROOT / "examples" / "web_endpoint.py", "0"]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, env=os.environ | server.env, **streams) as web:
+        try:
+            url = web.stdout.readline().strip()
+
+            def get(person):
+                return requests.get(url, {"person": person}, timeout=60)
+
+            with ThreadPoolExecutor(16) as pool:
+                load = pool.submit(graph.load, random_pairs(2000, 10_000, seed=1))
+                answers = list(pool.map(lambda name: get(name).json(), ["Lily"] * 200))
+                load.result()
+            assert (get("Nobody").status_code, get("").status_code) == (404, 400)
+        finally:
+            web.terminate()
+    assert answers == 200 * [
+        [
+            {"name": "HanMeimei", "mutual": 3, "via": ["Kate", "Lucy", "Tim"], "score": None},
+            {"name": "LiLei", "mutual": 1, "via": ["Tim"], "score": None},
+        ]
+    ]

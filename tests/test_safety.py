@@ -1,0 +1,153 @@
+"""Loads that are killed, raced or starved, on a private server."""
+
+import resource
+import shlex
+import subprocess
+from itertools import pairwise
+
+import psutil
+import pytest
+from helpers import (
+    AWKWARD_NAMES,
+    COMMAND,
+    FRIENDS,
+    content,
+    kill_server,
+    random_pairs,
+    run,
+    same,
+    wait_until,
+    write_pairs,
+)
+
+from graphfriends import DatabaseError, FriendGraph
+from graphfriends.loader import importer
+from graphfriends.server import private, store
+from graphfriends.server.database import Database
+
+EXAMPLE = [tuple(line.split()) for line in FRIENDS.read_text().splitlines()]
+
+
+def relationships(home):
+    database = Database(home=home)
+    try:
+        return database.read("MATCH ()-[r:FRIEND]->() RETURN count(r)")[0][0]
+    finally:
+        database.close()
+
+
+def test_livejournal_from_a_new_home_after_a_killed_import(home, public):
+    file = public / "soc-LiveJournal1Adj.txt.gz"
+    with subprocess.Popen([COMMAND, "load", file]) as loader:
+        wait_until(lambda: list(home.neo4j.glob("building-*/data/databases/neo4j/*")))
+        for process in (*psutil.Process(loader.pid).children(), loader):
+            process.kill()
+    assert "Added 49,995 people and 330,798 friendships" in run("load", file).stdout
+    assert not list(home.neo4j.glob("building-*"))
+    published = (public / "soc-LiveJournal1Adj.top10-sample").read_text().splitlines()
+    assert len(published) == 11
+    with FriendGraph.open() as stored:
+        assert stored.unfinished_loads() == []
+        for graph in (stored, FriendGraph.from_files(file)):
+            for person, top in map(str.split, published):
+                assert [one.name for one in graph.suggest(person)] == top.split(",")
+
+
+def test_the_importer_destroys_nothing(home, monkeypatch):
+    monkeypatch.setattr(importer, "WORTH_RESTARTING", 1)
+    pairs = list(pairwise(AWKWARD_NAMES))
+    builds, build = [], importer._build
+    other = Database(home=home)
+
+    def build_while_someone_writes(*arguments):
+        builds.append(build(*arguments))
+        if len(builds) == 1:
+            other.run("CREATE (:Note)")
+
+    monkeypatch.setattr(importer, "_build", build_while_someone_writes)
+    with FriendGraph.open() as graph:
+        other.run("CREATE INDEX theirs FOR (n:Note) ON n.text")
+        graph.load(pairs)
+        assert not builds
+        graph.clear()
+        other.run("DROP INDEX theirs")
+
+        graph.load(pairs)
+        assert (len(builds), content(graph)) == (1, same(pairs))
+        assert other.run("MATCH (n:Note) DELETE n RETURN count(*)")[0][0] == 1
+        graph.clear()
+
+        before = private.running(home)
+        assert graph.load(pairs).new_friendships == len(pairs)
+        assert (len(builds), content(graph)) == (2, same(pairs))
+        assert private.running(home).uri == before.uri
+        # Another client carries on across the swap, and finds the store as a Bolt load leaves it.
+        assert other.read("MATCH (n) RETURN DISTINCT labels(n), keys(n)")[0].values() == [
+            ["Person"],
+            ["name"],
+        ]
+        assert len(other.read("SHOW CONSTRAINTS")) == 1
+    other.close()
+
+
+@pytest.mark.parametrize("already_moved", [[], ["databases"]])
+def test_a_swap_that_was_cut_short_is_finished(home, already_moved):
+    for part in ("databases", "transactions"):
+        new = home.data if part in already_moved else home.neo4j / "ready-to-swap"
+        for place, age in ((home.data, "old"), (new, "new")):
+            (place / part / "neo4j").mkdir(parents=True, exist_ok=True)
+            (place / part / "neo4j" / "file").write_text(age)
+    store.finish_swap(home)
+    assert [file.read_text() for file in home.neo4j.rglob("file")] == ["new", "new"]
+
+
+def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
+    pairs = random_pairs(6000, 130_000, seed=1)
+    file = write_pairs(tmp_path / "my friends.txt", pairs)
+    assert run("load", FRIENDS).returncode == 0
+
+    def check_and_get_the_advice():
+        done = run("suggest", "Lily")
+        assert "HanMeimei\t3" in done.stdout
+        return shlex.split(done.stderr.partition("finish it with: graphfriends")[2])
+
+    for victim in ("loader", "server"):
+        before = relationships(home)
+        with subprocess.Popen([COMMAND, "load", file], stderr=subprocess.PIPE, text=True) as loader:
+            wait_until(lambda: relationships(home) > before)  # noqa: B023
+            loader.kill() if victim == "loader" else kill_server(home)
+            message = loader.stderr.read()
+        if victim == "server":
+            assert (loader.returncode, "it was stopped" in message) == (3, True)
+        assert check_and_get_the_advice() == ["load", str(file)]
+
+    # No file may grow: every write fails, as on a full disk.
+    log_size = store.write_marks(home)[-1][1]
+    server = psutil.Process(private.running(home).pid)
+    server.rlimit(resource.RLIMIT_FSIZE, (log_size + 100_000,) * 2)
+    done = run("load", file)
+    assert (done.returncode, "cannot write to the disk" in done.stderr) == (3, True), done.stderr
+    run("server", "stop")
+
+    assert run(*check_and_get_the_advice()).returncode == 0
+    assert run("suggest", "Lily").stderr == ""
+    with FriendGraph.open() as graph:
+        assert content(graph) == same(EXAMPLE + pairs)
+    assert relationships(home) == len(same(EXAMPLE + pairs)[0])
+
+
+def test_a_server_out_of_memory(home, monkeypatch):
+    monkeypatch.setenv("GRAPHFRIENDS_HEAP", "150m")
+    monkeypatch.setattr("graphfriends.loader.batches.BATCH_SIZE", 10**7)
+    monkeypatch.setattr("graphfriends.server.database.OUTAGE_SECONDS", 0)
+    with FriendGraph.open() as graph:
+        graph.load(FRIENDS)
+        with pytest.raises(DatabaseError, match=r"(?s)ut of memory.*GRAPHFRIENDS_HEAP"):
+            graph.load(
+                [
+                    (a.ljust(900, "x"), b.ljust(900, "x"))
+                    for a, b in random_pairs(900, 250_000, seed=1)
+                ]
+            )
+        assert graph.common("Lily", "HanMeimei") == ["Kate", "Lucy", "Tim"]
+        assert len(graph.unfinished_loads()) == 1
