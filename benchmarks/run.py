@@ -26,6 +26,7 @@ if __name__ == "__main__":
     # These loads and clears must never reach a user's own database.
     for name in [name for name in os.environ if name.startswith("NEO4J_")]:
         del os.environ[name]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     for part in sys.argv[1:] or PARTS:
         print(f"\n## {part}\n", flush=True)
         getattr(importlib.import_module(PARTS[part]), part)()

@@ -234,6 +234,8 @@ def _retire(driver: neo4j.Driver) -> None:
 
 def _new_driver(uri: str, auth: Any) -> neo4j.Driver:
     try:
+        if not re.match(r"(bolt|neo4j)(\+s|\+ssc)?://", uri):
+            raise ValueError(uri)
         return neo4j.GraphDatabase.driver(
             uri,
             auth=auth,

@@ -107,11 +107,13 @@ def stop(home: Home) -> bool:
 def trouble(home: Home) -> str:
     """Say why a server that was running has stopped answering."""
     with suppress(OSError):
-        if "OutOfMemoryError" in home.log.read_text("utf-8", "replace"):
+        recent = home.log.with_name("debug.log").read_text("utf-8", "replace")[-100_000:]
+        recent = recent.rpartition("VM Arguments")[2]  # not what earlier runs logged
+        recent += home.log.read_text("utf-8", "replace")
+        if re.search(r"\.OutOf\w*MemoryError", recent):
             return "it ran out of memory (GRAPHFRIENDS_HEAP sets how much it has)"
         if shutil.disk_usage(home.neo4j).free < FULL_DISK_BYTES:
             return "the disk is full"
-        recent = home.log.with_name("debug.log").read_text("utf-8", "replace")[-100_000:]
         if running(home) and (failures := re.findall(r"IOException: (.+)", recent)):
             return f"it cannot write to the disk ({failures[-1]})"
     return "it failed (see `graphfriends server logs`)" if running(home) else "it was stopped"

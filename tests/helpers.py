@@ -1,4 +1,5 @@
 import os
+import pty
 import random
 import subprocess
 import sys
@@ -51,6 +52,21 @@ def run(*arguments, stdin="", env=None, **options):
     )
 
 
+def on_terminal(*arguments, env=None, typed=b""):
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "COLUMNS": "60", "TERM": "xterm", **(env or {})}
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([COMMAND, *arguments], env=environment, **streams):
+        os.close(theirs)
+        os.write(ours, typed)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return shown.decode().replace("\r\n", "\n")
+
+
 def content(graph):
     """Return a FriendGraph's friendships and people, as `same` compares them."""
     rows = graph.export().rows()
@@ -79,7 +95,7 @@ def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(0.05)
 
 
 def kill_server(home):

@@ -66,6 +66,6 @@ def test_signing_in_and_drawing(private_server, name):
         )
         if name == "Lily" and (screenshot := os.environ.get("BROWSER_SCREENSHOT")):
             page.wait_for_timeout(3000)
-            page.screenshot(path=screenshot)
+            page.screenshot(path=screenshot, clip={"x": 0, "y": 0, "width": 1200, "height": 612})
     assert set(drawn) == {person for pair in pairs for person in pair}
     assert outside == []

@@ -4,37 +4,20 @@ import csv
 import io
 import json
 import os
-import pty
 import re
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import polars as pl
 import pytest
-from helpers import AWKWARD_NAMES, COMMAND, FRIENDS, run, wait_until, write_pairs
+from helpers import AWKWARD_NAMES, COMMAND, FRIENDS, on_terminal, run, wait_until, write_pairs
 from rich.cells import cell_len
 
 from graphfriends import FriendGraph
 from graphfriends.formats import text
 
 STAR = [("hub", name) for name in AWKWARD_NAMES]
-
-
-def on_terminal(*arguments, env=None, typed=b""):
-    ours, theirs = pty.openpty()
-    environment = {**os.environ, "COLUMNS": "60", "TERM": "xterm", **(env or {})}
-    streams = {"stdin": theirs, "stdout": theirs, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([COMMAND, *arguments], env=environment, **streams):
-        os.close(theirs)
-        os.write(ours, typed)
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-    os.close(ours)
-    return shown.decode().replace("\r\n", "\n")
 
 
 @pytest.fixture

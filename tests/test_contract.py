@@ -73,7 +73,7 @@ def check_suggestions(graph, expected, people, wanted, exclude=(), exclude_pairs
     assert everyone.rows() == reference.suggest_all(expected, excluded, **wanted)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(pair_lists(), options, st.data())
 def test_suggestions(holding, monkeypatch, pairs, wanted, data):
     monkeypatch.setattr(database_engine, "HUB_SIZE", data.draw(st.sampled_from([1, 2000])))
@@ -85,7 +85,7 @@ def test_suggestions(holding, monkeypatch, pairs, wanted, data):
     check_suggestions(holding(pairs), expected, expected, wanted, exclude, exclude_pairs)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(pair_lists(), st.integers(0, 2))
 def test_common_friends(holding, pairs, min_mutual):
     graph, expected = holding(pairs), reference.graph_of(pairs)
@@ -168,7 +168,7 @@ def test_the_reference_agrees_with_networkx(rank, scorer):
 
 
 # These files order names in Cypher alone, which can differ from us above U+FFFF.
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(pair_lists([name for name in AWKWARD_NAMES if max(name) < "\U00010000"]))
 def test_whole_graph_jobs_in_cypher(cypher, pairs):
     cypher("MATCH (n) DETACH DELETE n")

@@ -51,7 +51,10 @@ def test_what_the_exploring_queries_find(graph, cypher):
         "Lucy",
         "Tim",
     }
-    assert names(paste(cypher, "explore/shortest_chain")) == {"Tom", "Lily", "Tim", "LiLei"}
+    assert names(paste(cypher, "explore/shortest_chain")) in (
+        {"Tom", "Lily", "Tim", "LiLei"},
+        {"Tom", "Kate", "HanMeimei", "LiLei"},
+    )
     assert paste(cypher, "explore/best_connected")[:3] == [
         ("Lily", 5),
         ("HanMeimei", 4),

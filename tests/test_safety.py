@@ -3,6 +3,7 @@
 import resource
 import shlex
 import subprocess
+import sys
 from itertools import pairwise
 
 import psutil
@@ -26,6 +27,12 @@ from graphfriends.server import private, store
 from graphfriends.server.database import Database
 
 EXAMPLE = [tuple(line.split()) for line in FRIENDS.read_text().splitlines()]
+IN_SMALL_BATCHES = [
+    sys.executable,
+    "-c",
+    "from graphfriends.loader import batches; batches.BATCH_SIZE = 20\n"
+    "from graphfriends.cli.main import main; main()",
+]
 
 
 def relationships(home):
@@ -102,7 +109,7 @@ def test_a_swap_that_was_cut_short_is_finished(home, already_moved):
 
 
 def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
-    pairs = random_pairs(6000, 130_000, seed=1)
+    pairs = random_pairs(2000, 20_000, seed=1)
     file = write_pairs(tmp_path / "my friends.txt", pairs)
     assert run("load", FRIENDS).returncode == 0
 
@@ -113,7 +120,7 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
 
     for victim in ("loader", "server"):
         before = relationships(home)
-        with subprocess.Popen([COMMAND, "load", file], stderr=subprocess.PIPE, text=True) as loader:
+        with subprocess.Popen([*IN_SMALL_BATCHES, "load", file], stderr=subprocess.PIPE, text=True) as loader:
             wait_until(lambda: relationships(home) > before)  # noqa: B023
             loader.kill() if victim == "loader" else kill_server(home)
             message = loader.stderr.read()

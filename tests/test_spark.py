@@ -12,6 +12,7 @@ import reference
 from helpers import AWKWARD_NAMES, EXPECTED, FRIEND_LISTS, RANKS, require, run
 
 require(find_spec("pyspark"), "the spark extra")
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # a quick start
 
 from pyspark.sql import SparkSession  # noqa: E402
 

@@ -240,13 +240,12 @@ def _without_header(sheet: Sheet, dialect: Dialect, options: InputOptions) -> Di
         dialect = _past_empty_columns(sheet.rows(dialect), dialect)
     layout = options.layout or ("pairs" if options.columns or options.where else None)
     dialect = _with_brackets(sheet, dialect)
-    has_others = _has_other_separators(sheet, dialect)
-    if has_others:
+    if _has_other_separators(sheet, dialect):
         dialect = _with_mixed_lines(sheet, dialect, layout)
     between_columns = dialect.separators | dialect.fallback
 
     def with_friend_separators(dialect: Dialect, layout: Layout | None) -> Dialect:
-        while has_others and (
+        while _has_other_separators(sheet, dialect) and (
             kind := friend_separators(
                 _cells(sheet.rows(dialect), dialect, dialect.friends_run_on),
                 dialect.separators & ~scan.REMARK,

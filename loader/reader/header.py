@@ -114,7 +114,7 @@ def _is_header(header: Header, roles: list[Role | None], lines: Spans) -> bool |
     marks = [int(mark) for title in header.titles for mark in re.findall(r"\d{1,9}", title)]
     if twins and min(marks, default=0) > 1:  # columns are numbered from the start
         return False
-    if twins and not contrast and _stem_recurs(header, lines):
+    if marks and not contrast and _stem_recurs(header, lines):
         return False
     if all_known or (contrast and any(roles)):
         return True
@@ -139,10 +139,10 @@ def _recurs(header: Header, lines: Spans) -> bool:
 
 def _stem_recurs(header: Header, lines: Spans) -> bool:
     """Below `user1,user2`, a `user7` shows that these are people."""
-    stems = {re.sub(r"\d+", "", title) for title in header.titles if re.search(r"\d", title)}
+    stems = set(re.findall(r"[^\W\d]+(?=\d)", " ".join(header.titles)))
     others = without_line(lines[:ROWS_COMPARED], lines.raw(header.line))
     words = others.split(ANY_SEPARATOR).cells.words()
-    return words.str.replace_all(r"\d+", "").is_in(list(stems)).any()
+    return words.str.extract(r"^(.*?)\d+$").is_in(list(stems)).any()
 
 
 def _only_titles_above(header: Header, lines: Spans) -> bool:

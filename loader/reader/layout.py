@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from graphfriends.loader.reader.column_words import STATUS_VALUES
 from graphfriends.loader.reader.dialect import Dialect
@@ -73,29 +74,32 @@ def choose_layout(rows: Rows, dialect: Dialect, set_off: bool) -> Dialect:
     if friend + 1 in status_columns(rows, friend):
         return dialect
 
+    some = rows.lines[rows.widths > friend + 1].spread(ROWS_WEIGHED)
+    some_rows = some.split(dialect.separators, dialect.fallback)
+    further = _sample(some_rows.columns([friend + 1], onwards=True)[0]).str.strip_chars(BRACKETS)
+    mixed_columns = not _shapes(further) <= head_shapes | second_shapes | third_shapes
+    if distinct and not mixed_columns and (set_off or not constant):
+        return as_lists(dialect)
+
     second_names = seconds[rows.widths > friend].words()
     linking_word = len(second_names) == 1 < len(widths) and second_names[0] not in head_names
     if linking_word and constant and widths[0] == 3 and second_shapes == {"text"}:
         raise _two_readings(rows, dialect)  # as in `Ann knows Bob`
-    further = _sample(rows.columns([friend + 1], onwards=True)[0]).str.strip_chars(BRACKETS)
     people = pl.concat([head_names, second_names])
     named_elsewhere = further.is_in(people.implode()).sum() / max(len(further), 1)
     # Any small number is someone's id, so only text shows that it is a person by recurring.
     friendly = named_elsewhere >= 0.5 and (
         third_shapes != {"integer"} or widths.max() > WIDEST_PAIRS
     )
-    mixed_columns = not _shapes(further) <= head_shapes | second_shapes | third_shapes
+    third_is_text = "text" in third_shapes
 
-    if distinct and not mixed_columns:
-        if set_off or not constant or friendly or _mostly_mutual(rows, heads, thirds):
-            return as_lists(dialect)
-    elif not distinct and constant and not (friendly and "text" in third_shapes) and not set_off:
+    if not distinct and constant and not set_off and not (friendly and third_is_text):
         return dialect
-    elif (
-        not mixed_columns
-        and (friendly or (set_off and "text" in third_shapes))
-        and (set_off or not constant)
-    ):
+    if distinct:
+        is_lists = friendly or _mostly_mutual(rows, heads, thirds)
+    else:  # some people head several lines
+        is_lists = (friendly or third_is_text) if set_off else (friendly and not constant)
+    if is_lists and not mixed_columns:
         return as_lists(dialect)
     raise _two_readings(rows, dialect)
 
@@ -111,7 +115,7 @@ def _mostly_mutual(rows: Rows, heads: Spans, thirds: Spans) -> bool:
     return 4 * len(claims.join(listed, on=["person", "friend"], how="semi")) > 3 * len(claims)
 
 
-def _refuse_matrix(rows: Rows, widths: np.ndarray) -> None:
+def _refuse_matrix(rows: Rows, widths: NDArray[np.int64]) -> None:
     square = widths.min() == widths.max() and len(widths) in (widths[0], widths[0] - 1)
     if square and len(widths) > 2 and set(rows.columns([1], onwards=True)[0].words()) == {"0", "1"}:
         raise BadInput(

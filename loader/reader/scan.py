@@ -158,15 +158,13 @@ def survey(text: Bytes, at: int, end: int) -> tuple[int, int]:
         kind, length = separator_at(text, at)
         if kind:
             at = cell_start = skip_blanks(text, at + length, end, True)[0]
-            kinds |= kind
+            kinds |= 0 if kinds & REMARK else kind
         elif not blanks:
             at += length
-        elif kinds and blanks != TAB and starts_remark(text, at):
-            kinds |= REMARK
-            while not is_line_end(text[at]):
-                at += 1
         else:
-            kinds |= blanks
+            if kinds and blanks != TAB and starts_remark(text, at):
+                blanks = REMARK
+            kinds |= 0 if kinds & REMARK else blanks
             if blanks == TAB:
                 cell_start = at
             elif text[at] == QUOTE:

@@ -73,7 +73,7 @@ class Cells:
         return len(self.head_names) >= DISTINCT_HEADS * len(self.heads)
 
     def present(self) -> list[int]:
-        found = kinds_in(union(np.concatenate(self.kinds)))
+        found = kinds_in(union(np.array(list(map(union, self.kinds)), np.uint16)))
         blanks = [scan.SPACE] if sum(found) & BLANKS else []
         return [kind for kind in found if not kind & BLANKS] + blanks
 

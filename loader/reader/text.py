@@ -138,7 +138,9 @@ class Spans:
         """Return the distinct names that these cells hold."""
         vocabulary = Vocabulary()
         vocabulary.number(self)
-        return cleaned(vocabulary.words()).unique(maintain_order=True)
+        words = vocabulary.words()
+        names = cleaned(words)
+        return words if names is words else names.unique(maintain_order=True)
 
     def strings(self) -> pl.Series:
         """Return the name in each cell."""
@@ -174,6 +176,9 @@ class Rows:
 
     def columns(self, chosen: Sequence[int], onwards: bool) -> tuple[Spans, Offsets]:
         """Return the cells in these columns, perhaps with all later ones, and the row of each."""
+        if len(chosen) == 1 and not onwards:
+            present = np.flatnonzero(self.widths > chosen[0]).astype(np.uint32)
+            return self.column(chosen[0])[present], present
         rows = np.repeat(np.arange(len(self), dtype=np.uint32), self.widths)
         wanted = np.ones(len(rows), bool) if onwards else np.zeros(len(rows), bool)
         for index in range(max(chosen) + 1):

@@ -1,0 +1,9 @@
+# The command line. Build from the project's root: docker build -f docker/Dockerfile .
+FROM python:3.12-slim
+RUN --mount=target=/source,rw pip install --no-cache-dir /source
+RUN useradd --create-home graphfriends \
+    && install -d -o graphfriends /home/graphfriends/.cache /files
+USER graphfriends
+WORKDIR /files
+ENTRYPOINT ["graphfriends"]
+CMD ["--help"]

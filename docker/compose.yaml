@@ -1,0 +1,41 @@
+# export NEO4J_PASSWORD=...   (8 characters or more; there is no default)
+# docker compose -f docker/compose.yaml run --rm graphfriends load friends.txt
+name: graphfriends
+
+services:
+  neo4j:
+    image: neo4j:5.26.30-community
+    environment:
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of your own}
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+    ports:
+      - 127.0.0.1:7474:7474
+      - 127.0.0.1:7687:7687
+    volumes:
+      - data:/data
+    healthcheck:
+      test: [CMD-SHELL, 'NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#neo4j/}" cypher-shell "RETURN 1"']
+      interval: 10s
+      timeout: 20s
+      retries: 12
+      start_period: 30s
+
+  graphfriends:
+    profiles: [cli]
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of your own}
+    volumes:
+      - ${GRAPHFRIENDS_FILES:-../examples}:/files:ro
+      - cache:/home/graphfriends/.cache
+
+volumes:
+  data:
+  cache:
