@@ -137,9 +137,8 @@ def options():
 
     excluding = suggest("medium", "--exclude-pairs", generated("100000 1150000 --seed 2"))
     print(f"\nA million excluded pairs: {ratio(excluding / suggest('medium'), at_most=1.5)}")
-    print(
-        f"evaluate on LiveJournal: {command('evaluate', '--from', file_of('LiveJournal')).seconds:.2f} s"
-    )
+    evaluating = command("evaluate", "--from", file_of("LiveJournal"))
+    print(f"evaluate on LiveJournal: {evaluating.seconds:.2f} s")
     heading("Graph", *RANKS, "popular")
     for name in PUBLIC:
         results = FriendGraph.from_files(file_of(name)).evaluate()

@@ -1,89 +1,37 @@
-"""The `graphfriends` program: its commands, and how it ends."""
+"""The `graphfriends` program: how it starts and how it ends."""
 
+import gc
 import io
 import logging
+import os
 import signal
 import sys
-from typing import Annotated
 
-import typer
-
-from graphfriends.cli import asking, changing, serving
-from graphfriends.cli.options import with_groups
-from graphfriends.cli.talk import Notices, result, say
 from graphfriends.model.errors import GraphFriendsError
 
 INTERRUPTED = 130
 
-COMMANDS = {
-    "Ask": (asking.suggest, asking.common, asking.friends, serving.browser),
-    "Change": (
-        changing.load,
-        changing.add,
-        changing.remove,
-        changing.dismiss,
-        changing.forget,
-        changing.clear,
-    ),
-    "Examine": (asking.export, asking.stats, asking.evaluate),
-}
-SERVER_COMMANDS = (serving.start, serving.stop, serving.status, serving.logs, serving.password)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        result(f"graphfriends {version('graphfriends')}")
-        raise typer.Exit
-
-
-def _graphfriends(
-    version: Annotated[
-        bool,
-        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
-    ] = False,
-) -> None:
-    """Which friends do two people share, and whom should a person meet?
-
-    Start with `graphfriends load FILE`, then `graphfriends suggest NAME`.
-    """
-
-
-def application(only: str | None = None) -> typer.Typer:
-    """Setting up every command takes longer than a query, so `only` leaves out the others."""
-    settings = {"help_option_names": ["-h", "--help"]}
-    app = typer.Typer(
-        no_args_is_help=True, pretty_exceptions_enable=False, context_settings=settings
-    )
-    app.callback()(_graphfriends)
-    known = [command.__name__ for commands in COMMANDS.values() for command in commands]
-    for panel, commands in COMMANDS.items():
-        for command in commands:
-            if only not in known or only == command.__name__:
-                app.command(rich_help_panel=panel)(with_groups(command))
-    if only not in known:
-        server = typer.Typer(no_args_is_help=True, help="The private Neo4j.")
-        for server_command in SERVER_COMMANDS:
-            server.command()(with_groups(server_command))
-        app.add_typer(server, name="server", rich_help_panel="Server")
-    return app
-
 
 def _prepare_process() -> None:
+    # Imports make many objects and little garbage, and nothing here multiplies matrices.
+    gc.set_threshold(500_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Ending through an exception removes half-written files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    logger = logging.getLogger("graphfriends")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(Notices())
     logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its failures reach us as errors
 
 
 def main() -> None:
     _prepare_process()
+    from graphfriends.cli.application import application
+    from graphfriends.cli.talk import Notices, say
+
+    logger = logging.getLogger("graphfriends")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(Notices())
     try:
         application(*sys.argv[1:2])(prog_name="graphfriends")
     except GraphFriendsError as error:
@@ -94,3 +42,5 @@ def main() -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # spares the last collection

@@ -8,13 +8,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from graphfriends.cli.main import COMMANDS, SERVER_COMMANDS
+from graphfriends.cli.application import COMMANDS, SERVER_COMMANDS
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 PRINT_HELP = """
 import sys
 from contextlib import suppress
-from graphfriends.cli.main import application
+from graphfriends.cli.application import application
 
 for command in sys.argv[1:]:
     print(f"\\n## {command}\\n\\n```text")

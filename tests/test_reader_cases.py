@@ -7,7 +7,7 @@ from helpers import EXPECTED, content, same
 from typer.testing import CliRunner
 
 from graphfriends import BadInput, FriendGraph
-from graphfriends.cli.main import application
+from graphfriends.cli.application import application
 
 CASES = [json.loads(line) for line in (EXPECTED / "inputs.jsonl").read_text().splitlines()]
 

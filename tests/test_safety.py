@@ -120,7 +120,9 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
 
     for victim in ("loader", "server"):
         before = relationships(home)
-        with subprocess.Popen([*IN_SMALL_BATCHES, "load", file], stderr=subprocess.PIPE, text=True) as loader:
+        with subprocess.Popen(
+            [*IN_SMALL_BATCHES, "load", file], stderr=subprocess.PIPE, text=True
+        ) as loader:
             wait_until(lambda: relationships(home) > before)  # noqa: B023
             loader.kill() if victim == "loader" else kill_server(home)
             message = loader.stderr.read()

@@ -1,0 +1,63 @@
+"""The commands, gathered into one typer application."""
+
+from typing import Annotated
+
+import typer
+
+from graphfriends.cli import asking, changing, serving
+from graphfriends.cli.options import with_groups
+from graphfriends.cli.talk import result
+
+COMMANDS = {
+    "Ask": (asking.suggest, asking.common, asking.friends, serving.browser),
+    "Change": (
+        changing.load,
+        changing.add,
+        changing.remove,
+        changing.dismiss,
+        changing.forget,
+        changing.clear,
+    ),
+    "Examine": (asking.export, asking.stats, asking.evaluate),
+}
+SERVER_COMMANDS = (serving.start, serving.stop, serving.status, serving.logs, serving.password)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        result(f"graphfriends {version('graphfriends')}")
+        raise typer.Exit
+
+
+def _graphfriends(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Which friends do two people share, and whom should a person meet?
+
+    Start with `graphfriends load FILE`, then `graphfriends suggest NAME`.
+    """
+
+
+def application(only: str | None = None) -> typer.Typer:
+    """Setting up every command takes longer than a query, so `only` leaves out the others."""
+    settings = {"help_option_names": ["-h", "--help"]}
+    app = typer.Typer(
+        no_args_is_help=True, pretty_exceptions_enable=False, context_settings=settings
+    )
+    app.callback()(_graphfriends)
+    known = [command.__name__ for commands in COMMANDS.values() for command in commands]
+    for panel, commands in COMMANDS.items():
+        for command in commands:
+            if only not in known or only == command.__name__:
+                app.command(rich_help_panel=panel)(with_groups(command))
+    if only not in known:
+        server = typer.Typer(no_args_is_help=True, help="The private Neo4j.")
+        for server_command in SERVER_COMMANDS:
+            server.command()(with_groups(server_command))
+        app.add_typer(server, name="server", rich_help_panel="Server")
+    return app
