@@ -24,7 +24,8 @@ from graphfriends.model.errors import BadInput
 _JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.\w{2,3})?$", re.IGNORECASE)
 _JSON_START = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{]|\[\s*\]\s*$)')
 _MARKUP_START = re.compile(
-    r"\s*(<\?xml|<!doctype|<html|<graphml|<gexf|graph\s*\[|(di)?graph\s*\w*\s*\{|\*vertices\s)",
+    r"\s*(<\?xml|<!doctype|<html|<graphml|<gexf|graph\s*\[|(di)?graph\s*\w*\s*\{|\*vertices\s)"
+    r"|(#.*\n){0,9}\S+ \d+\r?\n\S+ \{",
     re.IGNORECASE,
 )
 EXACT_FLOATS = 2**53
@@ -49,8 +50,8 @@ def documents_in(label: str, data: bytes, encoding: str | None) -> Iterator[Docu
             yield _from_json(label, text)
         elif _MARKUP_START.match(text):
             raise BadInput(
-                f"{label} is XML, HTML, GML, DOT or Pajek, which is not read. Save it as an edge "
-                "list, or read it with networkx and load that graph in Python."
+                f"{label} is XML, HTML, GML, DOT, Pajek or a multiline adjacency list, which is "
+                "not read. Save it as an edge list, or load it through networkx in Python."
             )
         else:
             content = data if text.isascii() and len(text) == len(data) else text.encode()

@@ -119,7 +119,8 @@ def _is_header(header: Header, roles: list[Role | None], lines: Spans) -> bool |
     if all_known or (contrast and any(roles)):
         return True
     if contrast:
-        return len(lines) - header.line > ROWS_FOR_CONTRAST or None
+        # Above a single column of numbers, a word may be a missing weight.
+        return (sum(header.numeric) > 1 and len(lines) - header.line > ROWS_FOR_CONTRAST) or None
     if twins:  # `hero1,hero2` is a header, and `Carla,Carlb` might be people
         return any(title[-1:].isdigit() or not title.isalpha() for title in header.titles) or None
     return None if people else False

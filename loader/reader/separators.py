@@ -48,8 +48,11 @@ def main_separator(lines: Spans, kinds: Masks) -> int:
         heads = rows.column(0)[rows.widths > 1]
         if rows.widths.max() <= 2 and not union(heads.kinds()) & sum(tied):
             return kind
-    in_names = tied[0] == scan.COLON and lines_with.get(scan.SPACE) == with_any  # `u:1 u:2`
-    return scan.SPACE if in_names and sample.split(scan.COLON).widths.min() > 2 else tied[0]
+    if tied[0] == scan.COLON and lines_with.get(scan.SPACE) == with_any:
+        words = sample.split(scan.SPACE)
+        if all((words.column(index).kinds() & scan.COLON).all() for index in (0, 1)):
+            return scan.SPACE  # as in `user:1 user:2`
+    return tied[0]
 
 
 @dataclass(frozen=True)
