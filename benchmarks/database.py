@@ -98,9 +98,9 @@ def by_importer(name):
         with home.locked():
             private.ensure_password(home)
         graph_of(name).names.to_frame("name:ID").write_csv(home.neo4j / "people.csv")
-        rows_of(name).rename({"column_1": ":START_ID", "column_2": ":END_ID"}).write_csv(
-            home.neo4j / "pairs.csv"
-        )
+        pairs = rows_of(name)
+        pairs.columns = [":START_ID", ":END_ID"]
+        pairs.write_csv(home.neo4j / "pairs.csv")
         files = [
             "--nodes=Person=people.csv",
             "--relationships=FRIEND=pairs.csv",

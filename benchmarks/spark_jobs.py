@@ -118,6 +118,7 @@ def spark():
         warm_up.write_text("".join(file_of("medium").read_text().splitlines(True)[:20_000]))
         ours(session, warm_up)
         textbook(session, warm_up)
+        with_an_executor_killed(session, file_of("medium"))
         heading(
             "Graph",
             "graphfriends",
@@ -127,7 +128,7 @@ def spark():
             "Textbook",
             "Ratio",
         )
-        for name, target in (("medium", 5), ("hub", 20), ("large", None)):
+        for name, target in (("medium", 5), ("large", None), ("hub", 20)):
             file, before = file_of(name), len(stages(session))
             with watching_workers() as peaks:
                 seconds = timed(partial(ours, session, file))[0]
@@ -155,4 +156,3 @@ def spark():
                 f"{in_jvm / 1e6:.0f} MB",
                 *peer,
             )
-        with_an_executor_killed(session, file_of("medium"))
