@@ -38,8 +38,9 @@ def shared_friends(
     """Return the common friends of each pair, end to end, given how many each has."""
     members = np.empty(int(mutual.sum()) + 1, np.uint32)
     cursors = scratch.array("cursors", network.size, np.uint32)
-    lists = (network.offsets, network.friends, len(network.friends))
-    overlap.list_shared(people, others, mutual, len(people), *lists, cursors, members)
+    marks = scratch.array("marks", network.size, np.uint8)
+    lists = (network.offsets, network.friends)
+    overlap.list_shared(people, others, mutual, len(people), *lists, marks, cursors, members)
     return members[1:]
 
 

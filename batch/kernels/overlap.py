@@ -14,7 +14,7 @@ Longs = NDArray[np.int64]
 
 # A list this many times longer than the people sought in it is searched, not walked.
 SEARCH_RATIO = 24
-LOOKAHEAD = 4
+LOOKAHEAD = 12
 
 
 def first_from(friends: Ids, start: Any, end: Any, person: Any) -> Any:
@@ -23,13 +23,6 @@ def first_from(friends: Ids, start: Any, end: Any, person: Any) -> Any:
         middle = (start + end) >> 1
         start, end = (middle + 1, end) if friends[middle] < person else (start, middle)
     return start
-
-
-def fetch_list(offsets: Longs, friends: Ids, slot: Any, slots: Any) -> None:
-    prefetch(offsets, friends[min(slot + 3 * LOOKAHEAD, slots - 1)])
-    ahead = offsets[friends[min(slot + LOOKAHEAD, slots - 1)]]
-    prefetch(friends, ahead)
-    prefetch(friends, ahead + 16)
 
 
 @kernel
@@ -108,6 +101,62 @@ def find_pairs(
     return rows
 
 
+def is_friend(offsets: Longs, friends: Ids, one: Any, two: Any) -> Any:
+    """Search the shorter of the two lists."""
+    if offsets[two + 1] - offsets[two] < offsets[one + 1] - offsets[one]:
+        one, two = two, one
+    place = first_from(friends, offsets[one], offsets[one + 1], two)
+    return place < offsets[one + 1] and friends[place] == two
+
+
+def gather_from_others(rows: Any, offsets: Longs, friends: Ids, marks: Bytes, members: Ids) -> None:
+    """Mark the person's friends, and pick them out of each other's list."""
+    person, first_row, end_row, others, mutual, written = rows
+    start, end = offsets[person], offsets[person + 1]
+    for slot in range(start, end):
+        marks[friends[slot]] = 1
+    for row in range(first_row, end_row):
+        other, done = np.int64(others[row]), written + mutual[row]
+        is_long = offsets[other + 1] - offsets[other] > SEARCH_RATIO * (end - start)
+        step = start if is_long else offsets[other]
+        while written < done:
+            friend = np.int64(friends[step])
+            members[written] = friend
+            written += int(is_friend(offsets, friends, friend, other)) if is_long else marks[friend]
+            step += 1
+    for slot in range(start, end):
+        marks[friends[slot]] = 0
+
+
+def scatter_from_friends(
+    rows: Any, offsets: Longs, friends: Ids, cursors: Ids, members: Ids
+) -> None:
+    """Hand each of the person's friends to the others in that friend's list.
+
+    `cursors` says where each other's next common friend goes. For everyone else it is 0, a
+    place that takes the writes which a branch would otherwise have to avoid.
+    """
+    person, first_row, end_row, others, mutual, written = rows
+    for row in range(first_row, end_row):
+        cursors[others[row]] = written if mutual[row] else 0
+        written += mutual[row]
+    for slot in range(offsets[person], offsets[person + 1]):
+        friend = np.int64(friends[slot])
+        if offsets[friend + 1] - offsets[friend] <= SEARCH_RATIO * (end_row - first_row):
+            for step in range(offsets[friend], offsets[friend + 1]):
+                cursor = cursors[friends[step]]
+                members[cursor] = friend
+                cursors[friends[step]] = cursor + (cursor > 0)
+            continue
+        for row in range(first_row, end_row):
+            other = np.int64(others[row])
+            if mutual[row] and is_friend(offsets, friends, friend, other):
+                members[cursors[other]] = friend
+                cursors[other] += 1
+    for row in range(first_row, end_row):
+        cursors[others[row]] = 0
+
+
 @kernel
 def list_shared(
     people: Ids,
@@ -116,46 +165,24 @@ def list_shared(
     count: int,
     offsets: Longs,
     friends: Ids,
-    slots: int,
+    marks: Bytes,
     cursors: Ids,
     members: Ids,
 ) -> int:
-    """Write the common friends of each row from `members[1]` on. A person's rows are adjacent.
-
-    `cursors` says where each other's next common friend goes. For everyone else it is 0, a
-    place that takes the writes which a branch would otherwise have to avoid.
-    """
+    """Write the common friends of each row from `members[1]` on, by whichever way walks fewer
+    lists. A person's rows are adjacent, and `mutual` is exact."""
     row, written = 0, 1
     while row < count:
-        person, first_row, wanted = people[row], row, 0
+        person, first_row, first_member, wanted = np.int64(people[row]), row, written, 0
         while row < count and people[row] == person:
-            cursors[others[row]] = written if mutual[row] else 0
+            prefetch(offsets, others[min(row + 2 * LOOKAHEAD, count - 1)])
+            prefetch(friends, offsets[others[min(row + LOOKAHEAD, count - 1)]])
             written += mutual[row]
             wanted += mutual[row] > 0
             row += 1
-        for slot in range(offsets[person], offsets[person + 1] if wanted else 0):
-            fetch_list(offsets, friends, slot, slots)
-            friend = friends[slot]
-            start, end = offsets[friend], offsets[friend + 1]
-            if end - start <= SEARCH_RATIO * (row - first_row):
-                for step in range(start, end):
-                    cursor = cursors[friends[step]]
-                    members[cursor] = friend
-                    cursors[friends[step]] = cursor + (cursor > 0)
-                continue
-            for sought in range(first_row, row):
-                other = others[sought]
-                # The other's list may be the shorter one to search.
-                one, two = (
-                    (other, friend)
-                    if offsets[other + 1] - offsets[other] < end - start
-                    else (friend, other)
-                )
-                stop = offsets[one + 1] if mutual[sought] else offsets[one]
-                place = first_from(friends, offsets[one], stop, two)
-                if place < stop and friends[place] == two:
-                    members[cursors[other]] = friend
-                    cursors[other] += 1
-        for sought in range(first_row, row):
-            cursors[others[sought]] = 0
+        rows = (person, first_row, row, others, mutual, first_member)
+        if wanted > offsets[person + 1] - offsets[person]:
+            scatter_from_friends(rows, offsets, friends, cursors, members)
+        elif wanted:
+            gather_from_others(rows, offsets, friends, marks, members)
     return 0
