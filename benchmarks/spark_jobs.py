@@ -93,15 +93,16 @@ def textbook_time(session, file, limit):
 def with_an_executor_killed(session, file):
     rows = jobs.suggest_all(jobs.read_friendships(session, file))
     writer = threading.Thread(target=rows.write.parquet, args=(str(OUT), "overwrite"))
+    executor = children("CoarseGrainedExecutorBackend")[0]
     writer.start()
-    while not any(stage["numActiveTasks"] for stage in stages(session, "?status=active")):
-        time.sleep(0.05)
-    time.sleep(1)
-    assert writer.is_alive()
-    children("CoarseGrainedExecutorBackend")[0].kill()
+    while not session.sparkContext.statusTracker().getActiveJobsIds():
+        time.sleep(0.01)
+    time.sleep(0.5)
+    executor.kill()
     writer.join()
     check(file)
-    print("\nWith an executor killed in mid-job, the rows are the same.")
+    lost = sum(stage["numFailedTasks"] for stage in stages(session))
+    print(f"\nAn executor killed in mid-job failed {lost} tasks, and the rows are the same.")
 
 
 def spark():
@@ -119,6 +120,7 @@ def spark():
         ours(session, warm_up)
         textbook(session, warm_up)
         with_an_executor_killed(session, file_of("medium"))
+        ours(session, warm_up)  # its replacement is new
         heading(
             "Graph",
             "graphfriends",

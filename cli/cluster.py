@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import warnings
 from typing import Any
 
 from graphfriends import spark as jobs
@@ -18,6 +19,7 @@ def run_on_spark(
 ) -> None:
     from pyspark.sql import SparkSession
 
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # we use Arrow
     assert cluster.spark and source.files and destination.output
     format = destination.format or "parquet"
     if format not in ("parquet", "hadoop"):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# The list entries that one task should hold. At this size its Python worker needs about 1 GB.
+# The list entries that one task should hold. At this size its Python worker needs 1.4 GB.
 BLOCK_ENTRIES = 12_000_000
 # A list longer than this share of a block reaches nearly every block however many there are.
 SHARED_LIST = 0.01
