@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import socket
-import threading
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -65,6 +64,7 @@ def start(home: Home, announce: bool = True) -> Instance:
         )
     instance = replace(instance, ready=True)
     home.save_instance(instance)
+    java.archive_classes()
     if announce:
         logging.getLogger("graphfriends").warning(
             f"Started a private Neo4j at {instance.uri}. It keeps running; stop it with "
@@ -146,7 +146,6 @@ def _launch(home: Home) -> Instance:
     process = java.launch_server(home.neo4j, instance.token, home.log)
     instance = replace(instance, pid=process.pid)
     home.save_instance(instance)
-    threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie behind
     return instance
 
 
