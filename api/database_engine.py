@@ -11,8 +11,9 @@ from graphfriends.cypher import asking, scanning, writing
 from graphfriends.cypher.asking import Key, Row
 from graphfriends.cypher.statements import Statements
 from graphfriends.engine import Exclusions
+from graphfriends.model import hints
 from graphfriends.model.errors import NoGraph, UnknownPerson
-from graphfriends.model.names import Person, clean_name, name_order, name_text, nearest
+from graphfriends.model.names import Person, clean_name, name_order, name_text
 from graphfriends.model.ranking import MAX_COUNT, Wanted
 from graphfriends.model.results import Suggestion
 
@@ -124,12 +125,10 @@ class DatabaseEngine:
         """Return the quick statement's rows where they are provably exact."""
         if wanted.rank != "mutual" or not wanted.limit:
             return None
-        rows, skipped_hub = asking.shortlist(self.statements, key, wanted, HUB_SIZE, exclude, types)
-        # Someone reached through the hub alone has one mutual friend.
-        beyond_reach = wanted.min_mutual > 1 or (len(rows) == wanted.limit and rows[-1].mutual > 1)
-        if skipped_hub and not beyond_reach:
+        rows, near_hub = asking.shortlist(self.statements, key, wanted, HUB_SIZE, exclude, types)
+        if near_hub and wanted.min_mutual == 1 and rows is not None and len(rows) < wanted.limit:
             rows, _ = asking.shortlist(self.statements, key, wanted, MAX_COUNT, exclude, types)
-        return rows if all(row.mutual == len(row.via) for row in rows) else None
+        return rows
 
     def _strangers(self, name: str, count: int, exclude: set[str], types: list[str]) -> list[str]:
         depth = FIRST_POPULAR
@@ -165,11 +164,15 @@ class DatabaseEngine:
                 raise self._unknown(name)
 
     def _unknown(self, name: str) -> UnknownPerson:
-        if not scanning.overview(self.statements).people:
+        people = scanning.overview(self.statements).people
+        if not people:
             return UnknownPerson(name, advice=self._explain_emptiness())
         if self._integer_keys or name.isdecimal():  # a similar id is just somebody else
             return UnknownPerson(name)
-        return UnknownPerson(name, nearest(name, asking.similar_names(self.statements, name)))
+        similar = asking.similar_names(self.statements, name, hints.PEOPLE_SCANNED)
+        if people > hints.PEOPLE_SCANNED:
+            similar += asking.known(self.statements, hints.slips(name))
+        return UnknownPerson(name, hints.nearest(name, similar))
 
     def _explain_emptiness(self) -> str:
         """Where there are other nodes, the people are probably among them: that is an error."""

@@ -9,8 +9,9 @@ from graphfriends.batch.network import Network
 from graphfriends.batch.suggest import Ranker
 from graphfriends.engine import Exclusions
 from graphfriends.loader.friendships import Friendships
+from graphfriends.model import hints
 from graphfriends.model.errors import BadUsage, UnknownPerson
-from graphfriends.model.names import NAMES_COMPARED, Person, clean_name, near_hints, nearest
+from graphfriends.model.names import Person, clean_name
 from graphfriends.model.ranking import Wanted
 from graphfriends.model.results import Suggestion
 from graphfriends.whole_graph import excluded_in
@@ -57,14 +58,20 @@ class MemoryEngine:
 
     def _id_of(self, name: str) -> int:
         person = self._graph.id_of(name)
-        if person is not None:
-            return person
-        hints, names = near_hints(name), self._graph.names
+        if person is None:
+            raise UnknownPerson(name, hints.nearest(name, self._similar_names(name)))
+        return person
+
+    def _similar_names(self, name: str) -> list[str]:
+        if name.isdecimal():  # a similar id is just somebody else
+            return []
+        near, names = hints.near_hints(name), self._graph.names.head(hints.PEOPLE_SCANNED)
         folded = names.str.to_lowercase()
-        ends_alike = folded.str.starts_with(hints.head) | folded.str.ends_with(hints.tail)
-        as_long = folded.str.len_chars().is_between(hints.length - 1, hints.length + 1)
-        alike = folded.str.contains(hints.folded, literal=True) | (ends_alike & as_long)
-        same = names.filter(folded == hints.folded)
-        raise UnknownPerson(
-            name, nearest(name, [*same, *names.filter(alike).head(25 * NAMES_COMPARED)])
-        )
+        ends_alike = folded.str.starts_with(near.head) | folded.str.ends_with(near.tail)
+        as_long = folded.str.len_chars().is_between(near.length - 1, near.length + 1)
+        alike = folded.str.contains(near.folded, literal=True) | (ends_alike & as_long)
+        similar = names.filter(alike).head(hints.NAMES_COMPARED).to_list()
+        similar.extend(names.filter(folded == near.folded))
+        if len(names) < len(self._graph.names) or alike.sum() > hints.NAMES_COMPARED:
+            similar += [slip for slip in hints.slips(name) if self._graph.id_of(slip) is not None]
+        return similar

@@ -1,6 +1,6 @@
 """The commands that print rows."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 import typer
@@ -8,6 +8,7 @@ import typer
 from graphfriends.cli.options import Cluster, Destination, Source, refuse_given
 from graphfriends.cli.talk import say
 from graphfriends.engine import SuggestKeywords
+from graphfriends.formats.output import Output
 from graphfriends.model.errors import BadUsage
 from graphfriends.model.ranking import Fill, Pairs, Rank, Wanted, WantedPairs
 from graphfriends.model.table import FRIEND_COLUMNS, Kind, Table, suggestion_columns
@@ -144,7 +145,7 @@ def common(
             graph.common_all(**vars(wanted), output=destination.path, format=output.format)
             return
         shared = graph.common(*people)
-    _write_friends(destination, shared, "They have no friend in common.")
+    _write_friends(output, shared, "They have no friend in common.")
 
 
 def friends(
@@ -153,10 +154,10 @@ def friends(
     destination: Destination,
 ) -> None:
     """A person's friends."""
-    destination.chosen()
+    output = destination.chosen()
     with source.open() as graph:
         found = graph.friends(person)
-    _write_friends(destination, found, f"{person} has no friends yet.")
+    _write_friends(output, found, f"{person} has no friends yet.")
 
 
 def export(source: Source, destination: Destination) -> None:
@@ -168,9 +169,9 @@ def export(source: Source, destination: Destination) -> None:
 
 def stats(source: Source, destination: Destination) -> None:
     """The graph's size, and the most rows that each --all job would write."""
-    destination.chosen()
+    output = destination.chosen()
     with source.open() as graph:
-        _write_records(destination, [asdict(graph.stats())])
+        output.write(replace(_records([graph.stats()]), is_one_record=True))
 
 
 def evaluate(
@@ -182,18 +183,19 @@ def evaluate(
     destination: Destination,
 ) -> None:
     """Which ranking suits this graph: hides some friendships, and counts how many each finds."""
-    destination.chosen()
+    output = destination.chosen()
     with source.open() as graph:
-        _write_records(destination, list(map(asdict, graph.evaluate(limit, hide, seed))))
+        output.write(_records(graph.evaluate(limit, hide, seed)))
 
 
-def _write_friends(destination: Destination, names: list[str], if_none: str) -> None:
-    destination.chosen().write(Table.of(FRIEND_COLUMNS, ({"friend": name} for name in names)))
+def _write_friends(output: Output, names: list[str], if_none: str) -> None:
+    output.write(Table.of(FRIEND_COLUMNS, ({"friend": name} for name in names)))
     if not names:
         say(if_none)
 
 
-def _write_records(destination: Destination, rows: list[dict[str, Any]]) -> None:
+def _records(results: list[Any]) -> Table:
+    rows = list(map(asdict, results))
     kinds = {str: Kind.NAME, int: Kind.COUNT, float: Kind.SCORE}
     columns = {title: kinds[type(value)] for title, value in rows[0].items()}
-    destination.chosen().write(Table.of(columns, rows))
+    return Table.of(columns, rows)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import deque
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -47,7 +48,7 @@ def status(destination: Destination) -> None:
         "running": instance is not None,
         "home": os.fsencode(home.path).decode(errors="replace"),
     }
-    destination.chosen().write(Table.of(STATUS_COLUMNS, [row]))
+    destination.chosen().write(replace(Table.of(STATUS_COLUMNS, [row]), is_one_record=True))
 
 
 def logs(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphfriends.cypher.statements import Statements
-from graphfriends.model.names import NAMES_COMPARED, near_hints
+from graphfriends.model.hints import NAMES_COMPARED, near_hints
 from graphfriends.model.ranking import Wanted
 
 Key = str | int
@@ -38,18 +38,15 @@ def shortlist(
     hub_size: int,
     exclude: list[str],
     types: list[str],
-) -> tuple[list[Row], bool]:
-    """Return rows whose `mutual` counts paths, and whether a hub's list was left out."""
+) -> tuple[list[Row] | None, bool]:
+    """Return the rows, and whether people with one mutual friend were left out. The rows are
+    None if the count was misled by a doubled relationship, or by something that is no person."""
     options = {"minMutual": wanted.min_mutual, "exclude": exclude, "excludeTypes": types}
     found = graph.read("ask/shortlist", name=name, limit=wanted.limit, hubSize=hub_size, **options)
-    return (
-        (
-            [Row(other, paths, via, paths) for other, paths, via in found[0]["rows"]],
-            found[0]["skippedHub"],
-        )
-        if found
-        else ([], False)
-    )
+    rows, near_hub = found[0] if found else ([], False)
+    rows = [Row(other, paths, list(set(via) - {None}), paths) for other, paths, via in rows]
+    is_exact = all(row.name is not None and len(row.via) == row.mutual for row in rows)
+    return rows if is_exact else None, near_hub
 
 
 def friends(graph: Statements, name: Key) -> list[str] | None:
@@ -67,8 +64,9 @@ def known(graph: Statements, names: Sequence[Key]) -> list[str]:
     return list(graph.read("ask/known", names=list(names))[0]["found"])
 
 
-def similar_names(graph: Statements, name: str) -> list[str]:
-    rows = graph.read("ask/similar_names", limit=NAMES_COMPARED, **near_hints(name)._asdict())
+def similar_names(graph: Statements, name: str, scanned: int) -> list[str]:
+    hints = near_hints(name)._asdict()
+    rows = graph.read("ask/similar_names", scanned=scanned, limit=NAMES_COMPARED, **hints)
     return [row["name"] for row in rows]
 
 

@@ -38,6 +38,14 @@ def overview(graph: Statements) -> Overview:
     return Overview(*graph.read("scan/overview")[0])
 
 
+def only_friends(graph: Statements) -> bool:
+    return bool(graph.read("scan/only_friends")[0]["onlyFriends"])
+
+
+def committing(graph: Statements) -> set[str]:
+    return set(graph.read("scan/committing")[0]["ids"])
+
+
 def unfinished_loads(graph: Statements) -> list[str]:
     return sorted(graph.read("scan/unfinished_loads")[0]["commands"])
 

@@ -19,7 +19,7 @@ SHORTEST_LIST = 30
 def as_lines(table: Table, width: int | None) -> Iterator[tuple[str, bool]]:
     """Yield each line, and whether it is a heading. Without a width, lists stay whole."""
     rows = iter(table.records())
-    if len(table.columns) > 4 and set(table.columns) & {"people", "running"}:
+    if table.is_one_record:
         yield from _facts(next(rows))
     elif "suggestion" in table.columns:
         yield from _suggestions(rows, width)

@@ -1,6 +1,9 @@
-"""A first load into the private server through Neo4j's offline importer."""
+"""Replaces the private server's store with one from Neo4j's offline importer: for a first load,
+and to clear."""
 
 import logging
+import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,7 +12,7 @@ import polars as pl
 from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
-from graphfriends.loader.friendships import Friendships
+from graphfriends.loader.friendships import Friendships, merge
 from graphfriends.server import java, private, store
 from graphfriends.server.home import Home
 
@@ -21,25 +24,43 @@ LONG_IMPORT = 3_000_000
 
 
 def import_if_empty(statements: Statements, graph: Friendships, input: str, command: str) -> bool:
-    """Replace the private database, if it holds nothing at all. Return whether that was done."""
+    """Load by replacing a private database that holds nothing. Return whether that was done."""
     home = statements.database.home
-    if home is None or len(graph) < (
-        WORTH_RESTARTING if store.has_database(home) else WORTH_IMPORTING
-    ):
+    worth = WORTH_RESTARTING if home and store.has_database(home) else WORTH_IMPORTING
+    return len(graph) >= worth and _replace_store(
+        statements, graph, input, command, lambda: not scanning.overview(statements).nodes
+    )
+
+
+def clear_if_only_friends(statements: Statements, size: int, input: str, command: str) -> bool:
+    """Clear by replacing a private database that holds nothing else. Return whether it was."""
+    return size >= WORTH_RESTARTING and _replace_store(
+        statements, merge([])[0], input, command, lambda: scanning.only_friends(statements)
+    )
+
+
+def _replace_store(
+    statements: Statements,
+    graph: Friendships,
+    input: str,
+    command: str,
+    is_disposable: Callable[[], bool],
+) -> bool:
+    home = statements.database.home
+    if home is None:
         return False
     # Under the lock the server cannot be asked: a connection that needs the lock would wait.
-    marks = None
+    mark = None
     if store.has_database(home):
         scanning.overview(statements)  # a start writes to the log too
-        marks = store.write_marks(home)
-        foreign = [
-            index for index in scanning.indexes(statements) if index.name != writing.CONSTRAINT
-        ]
-        if foreign or scanning.overview(statements).nodes:
+        mark = store.write_mark(home)
+        _await_commits(statements)
+        has_theirs = any(index.name != writing.CONSTRAINT for index in scanning.indexes(statements))
+        if has_theirs or not is_disposable():
             return False
 
     def is_untouched() -> bool:
-        return store.write_marks(home) == marks if marks else not store.has_database(home)
+        return store.write_mark(home) == mark if mark else not store.has_database(home)
 
     with home.locked():
         if not is_untouched():
@@ -52,9 +73,19 @@ def import_if_empty(statements: Statements, graph: Friendships, input: str, comm
             if swapped:
                 store.swap_in(home, site)
             else:
-                logging.getLogger("graphfriends").info("Someone wrote meanwhile; adding to that.")
+                logging.getLogger("graphfriends").info("Someone wrote meanwhile; keeping that.")
         private.start(home, announce=not was_running)
+    if swapped:
+        writing.constrain_names(statements)
+        writing.unmark_load(statements, input)
     return swapped
+
+
+def _await_commits(statements: Statements) -> None:
+    under_way = scanning.committing(statements)
+    while under_way:
+        time.sleep(0.05)
+        under_way &= scanning.committing(statements)
 
 
 def _build(home: Home, site: Path, graph: Friendships, input: str, command: str) -> None:

@@ -10,7 +10,7 @@ from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.loader import batches
 from graphfriends.loader.friendships import Friendships, pair_keys
-from graphfriends.loader.importer import import_if_empty
+from graphfriends.loader.importer import clear_if_only_friends, import_if_empty
 from graphfriends.loader.pair_keys import NOBODY
 from graphfriends.loader.stored import stored_graph
 from graphfriends.model.results import Removed
@@ -18,6 +18,7 @@ from graphfriends.model.results import Removed
 # Reading a stored friendship costs about this much less than offering it to the server again.
 READING_ADVANTAGE = 8
 LARGE_REMOVAL = 0.1
+CLEAR_MARK = ("<clear>", "graphfriends clear")
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,6 @@ def load(
     numbers of people and friendships before a large removal, and raises to refuse it."""
     replacing = confirm_removal is not None
     if import_if_empty(statements, graph, input, command):
-        writing.constrain_names(statements)
-        writing.unmark_load(statements, input)
         return Loaded(len(graph.names), len(graph), Removed() if replacing else None)
 
     new_people, new_friendships = np.ones(len(graph.names), bool), np.ones(len(graph), bool)
@@ -81,9 +80,11 @@ def load(
 
 def clear(statements: Statements) -> Removed:
     stored = stored_graph(statements)
+    if clear_if_only_friends(statements, len(stored), *CLEAR_MARK):
+        return Removed(len(stored.names), len(stored))
     if len(stored.names):
         writing.constrain_names(statements)
-        writing.mark_load(statements, "<clear>", "graphfriends clear")
+        writing.mark_load(statements, *CLEAR_MARK)
     batches.unlink(statements, stored.names)
     removed = _remove_people(statements, stored.names, len(stored))
     writing.unmark_load(statements, None)

@@ -2,10 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from contextlib import suppress
 from numbers import Integral
-from typing import NamedTuple
 
 from graphfriends.model.errors import BadInput
 
@@ -19,8 +17,6 @@ PADDING = (
 )
 MOST_DIGITS = 18
 NUMERIC_NAME = f"[0-9]{{1,{MOST_DIGITS}}}"
-NEAR_NAMES = 3
-NAMES_COMPARED = 200
 
 _is_numeric = re.compile(NUMERIC_NAME).fullmatch
 
@@ -50,34 +46,3 @@ def clean_name(person: Person) -> str:
 def name_order(name: str) -> tuple[bool, int, str]:
     """Sort key: names of 1 to 18 digits by value, then all others by code point."""
     return (False, int(name), name) if _is_numeric(name) else (True, 0, name)
-
-
-class Hints(NamedTuple):
-    folded: str
-    head: str
-    tail: str
-    length: int
-
-
-def near_hints(name: str) -> Hints:
-    """Describe the names worth comparing with a mistyped one, cheaply enough for a scan.
-
-    One slip leaves either half of a name as it was, and changes its length by one at most.
-    """
-    folded = name.lower()
-    half = max(1, (len(folded) - 1) // 2)
-    return Hints(folded, folded[:half], folded[-half:], len(folded))
-
-
-def nearest(name: str, candidates: Iterable[str]) -> list[str]:
-    """Return the few candidates that `name` could be a slip for, best first."""
-    from difflib import SequenceMatcher
-
-    folded = name.casefold()
-
-    def likeness(candidate: str) -> float:
-        other = candidate.casefold()
-        return max(SequenceMatcher(None, folded, other).ratio(), 0.6 * (folded in other))
-
-    scored = sorted((-likeness(other), name_order(other), other) for other in set(candidates))
-    return [other for unlike, _, other in scored[:NEAR_NAMES] if -unlike >= 0.6]

@@ -63,6 +63,7 @@ class Table:
     columns: Columns
     names: Sequence[str]
     blocks: Iterable[Block]
+    is_one_record: bool = False  # so a terminal shows it a field a line
 
     @classmethod
     def of(cls, columns: Columns, records: Iterable[dict[str, Any]]) -> "Table":

@@ -29,6 +29,10 @@ _FLAGS = (
     "-Dstdout.encoding=UTF-8",
     "-XX:+UseParallelGC",
     "-XX:-UsePerfData",
+    # With less inlining, compiling takes half the time, which a load would otherwise wait for.
+    "-XX:MaxInlineLevel=6",
+    "-XX:FreqInlineSize=120",
+    "-XX:InlineSmallCode=1000",
     *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
     # A server that limps on after running out of heap is worse than one that recovers on start.
     "-XX:+ExitOnOutOfMemoryError",

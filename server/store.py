@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from graphfriends.server import java
 from graphfriends.server.home import Home
@@ -21,10 +22,17 @@ def has_database(home: Home) -> bool:
     return (home.data / "databases" / DATABASE).exists() or (home.neo4j / _READY).exists()
 
 
-def write_marks(home: Home) -> list[tuple[str, int, int]]:
-    """Describe the transaction log. Every committed write changes this."""
-    logs = sorted((home.data / "transactions" / DATABASE).glob("neostore.transaction.db.*"))
-    return [(log.name, log.stat().st_size, log.stat().st_mtime_ns) for log in logs]
+class WriteMark(NamedTuple):
+    log: str
+    size: int
+    modified: int
+
+
+def write_mark(home: Home) -> WriteMark | None:
+    """Describe the newest transaction log, which every write changes. Older ones get pruned."""
+    logs = (home.data / "transactions" / DATABASE).glob("neostore.transaction.db.*")
+    log = max(logs, key=lambda log: int(log.suffix[1:]), default=None)
+    return WriteMark(log.name, log.stat().st_size, log.stat().st_mtime_ns) if log else None
 
 
 @contextmanager

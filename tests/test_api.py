@@ -39,6 +39,17 @@ def test_an_unknown_person_gets_near_names(graph, typed, meant):
             assert (raised.value.name, raised.value.near[0]) == (typed, meant)
 
 
+def test_slips_are_found_beyond_the_people_that_are_scanned(graph, monkeypatch):
+    monkeypatch.setattr("graphfriends.model.hints.PEOPLE_SCANNED", 0)
+    graph.load(FRIENDS)
+    slips = ["hanmeimei", "HanMeimie", "HanMemei", "HanMeimeii", "NanMeimei", "HanMeimei?"]
+    for engine in (graph, FriendGraph.from_files(FRIENDS)):
+        for typed, near in [*((slip, ("HanMeimei",)) for slip in slips), ("Meimei", ())]:
+            with pytest.raises(UnknownPerson) as raised:
+                engine.friends(typed)
+            assert raised.value.near == near
+
+
 def test_an_empty_database_says_what_to_do(graph):
     with pytest.raises(UnknownPerson, match="graphfriends load"):
         graph.suggest("Lily")

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from helpers import FRIEND_LISTS, FRIENDS, content, random_pairs, run, same
 
@@ -48,6 +49,16 @@ def test_a_larger_load_writes_only_what_is_new(graph, cypher, small_batches):
     assert content(graph) == same(old + new)
     assert report.new_friendships == len(same(old + new)[0]) - len(same(old)[0])
     assert cypher(RELATIONSHIPS) == [(report.friendships,)]
+
+
+@pytest.mark.parametrize(("people", "count"), [(13, 600), (50, 71), (201, 3000)])
+def test_two_writers_never_share_a_person(small_batches, people, count):
+    low, high = np.sort(np.random.default_rng(1).integers(people, size=(2, count)), axis=0)
+    steps = list(batches._side_by_side(low, high, people))
+    assert sorted(row for step in steps for batch in step for row in batch) == list(range(count))
+    both_busy = [[{*low[batch], *high[batch]} for batch in step] for step in steps if len(step) > 1]
+    assert both_busy
+    assert not any(one & other for one, other in both_busy)
 
 
 def test_replace_writes_the_difference(graph, cypher, small_batches):

@@ -1,5 +1,6 @@
 """The private server's life, through the commands."""
 
+import gzip
 import hashlib
 import json
 import socket
@@ -11,10 +12,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
-from helpers import FRIENDS, kill_server, run
+from helpers import FRIENDS, kill_server, run, wait_until
 
 from graphfriends import DatabaseError
-from graphfriends.server import jars, java, private
+from graphfriends.server import class_archive, jars, java, private
 from graphfriends.server.home import Instance
 
 ASCII_LOCALE = {"LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -95,6 +96,33 @@ def test_a_home_shared_with_other_files_keeps_its_permissions(home):
     with home.locked():
         modes = [stat.S_IMODE(folder.stat().st_mode) for folder in (home.path, home.neo4j)]
     assert modes == [0o755, 0o700]
+
+
+def test_java_uses_the_class_archive_and_passes_over_a_damaged_one(tmp_path, monkeypatch):
+    (tmp_path / "classes.gz").write_bytes(gzip.compress(b"org/neo4j/cli/AdminTool\n"))
+    monkeypatch.setattr(class_archive, "CLASS_LIST", tmp_path / "classes.gz")
+    folder = tmp_path / "jars"
+    folder.mkdir()
+    for jar in jars.jar_folder().glob("*.jar"):
+        (folder / jar.name).symlink_to(jar)
+    monkeypatch.setattr(java, "jar_folder", lambda: folder)
+    monkeypatch.setenv("GRAPHFRIENDS_JAVA_OPTIONS", "-Xlog:class+load")
+    java.write_settings(tmp_path)
+
+    def is_used():
+        java.run_admin(tmp_path, ["dbms", "--help"])
+        return "AdminTool source: shared" in (tmp_path / "logs" / "admin.log").read_text()
+
+    archive = class_archive.ClassArchive(folder)
+    java.archive_classes()
+    assert not archive.is_due()
+    wait_until(archive.is_ready)
+    assert is_used()
+    archive.path.chmod(0o600)
+    with archive.path.open("r+b") as file:
+        file.seek(archive.path.stat().st_size // 2)
+        file.write(bytes(range(256)) * 100)
+    assert not is_used()
 
 
 def test_a_size_cannot_add_a_setting(monkeypatch, tmp_path):

@@ -135,6 +135,7 @@ def test_read_with_no_options(tmp_path, text, written):
         ("1,2,accepted\n1,3,blocked\n", "--where 3="),
         ("user,friend,is_active\n1,2,true\n1,3,false\n", "--where is_active="),
         ("name,pet\nAnn,Bob\n", "--header"),
+        ("Classmates\nAnn,Bob\nBob,Cy\n", "a title or a person"),
         ("Id,Label\n1,Ann\n2,Bob\n", "--columns"),
         ("first_name,last_name,friend\nAnn,Lee,Bob\n", "--columns"),
         ("source,target\nLi, Al,Bo\n", "line 2"),

@@ -4,6 +4,7 @@ import resource
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import psutil
@@ -21,7 +22,7 @@ from helpers import (
     write_pairs,
 )
 
-from graphfriends import DatabaseError, FriendGraph
+from graphfriends import DatabaseError, FriendGraph, Removed
 from graphfriends.loader import importer
 from graphfriends.server import private, store
 from graphfriends.server.database import Database
@@ -77,12 +78,13 @@ def test_the_importer_destroys_nothing(home, monkeypatch):
         graph.load(pairs)
         assert not builds
         graph.clear()
+        assert not builds
         other.run("DROP INDEX theirs")
 
         graph.load(pairs)
         assert (len(builds), content(graph)) == (1, same(pairs))
         assert other.run("MATCH (n:Note) DELETE n RETURN count(*)")[0][0] == 1
-        graph.clear()
+        other.run("MATCH (n) DETACH DELETE n")
 
         before = private.running(home)
         assert graph.load(pairs).new_friendships == len(pairs)
@@ -94,6 +96,46 @@ def test_the_importer_destroys_nothing(home, monkeypatch):
             ["name"],
         ]
         assert len(other.read("SHOW CONSTRAINTS")) == 1
+
+        # A large write stands in the log for a while before it shows in the graph.
+        other.run("MATCH (n) DETACH DELETE n")
+        logged = store.write_mark(home)
+        with ThreadPoolExecutor() as pool:
+            pool.submit(other.run, "UNWIND range(1, 100000) AS n CREATE (:Note {n: n})")
+            wait_until(lambda: store.write_mark(home) != logged)
+            graph.load(pairs)
+        assert other.read("MATCH (n:Note) RETURN count(n)")[0][0] == 100_000
+    other.close()
+
+
+def test_clearing_by_a_new_store_destroys_nothing(home, monkeypatch):
+    monkeypatch.setattr(importer, "WORTH_RESTARTING", len(EXAMPLE) - 1)
+    monkeypatch.setattr("graphfriends.loader.loading.import_if_empty", lambda *_: False)
+    other = Database(home=home)
+    with FriendGraph.open() as graph:
+        lily = "MATCH (p:Person {name: 'Lily'})"
+        for theirs in (
+            "CREATE (:Note)",
+            "CREATE ()",
+            "CREATE (:Person)",
+            f"{lily} SET p.age = 30",
+            f"{lily} SET p:Admin",
+            f"{lily} CREATE (p)-[:BLOCKED]->(p)",
+        ):
+            graph.load(EXAMPLE)
+            server = private.running(home)
+            other.run(theirs)
+            graph.clear()
+            assert private.running(home) == server
+            assert other.run("MATCH (n) DETACH DELETE n RETURN count(*)")[0][0] == 1
+
+        graph.load(EXAMPLE)
+        graph.dismiss("Lily", "LiLei")
+        assert graph.clear() == Removed(8, 12)
+        assert private.running(home) != server
+        assert other.read("MATCH (n) RETURN count(n)")[0][0] == 0
+        assert len(other.read("SHOW CONSTRAINTS")) == 1
+        assert graph.load(EXAMPLE).new_friendships == 12
     other.close()
 
 
@@ -131,7 +173,7 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
         assert check_and_get_the_advice() == ["load", str(file)]
 
     # No file may grow: every write fails, as on a full disk.
-    log_size = store.write_marks(home)[-1][1]
+    log_size = store.write_mark(home).size
     server = psutil.Process(private.running(home).pid)
     server.rlimit(resource.RLIMIT_FSIZE, (log_size + 100_000,) * 2)
     done = run("load", file)

@@ -1,5 +1,5 @@
 // Which of these names are people.
 // :param {names: ['Lily', 'Nobody']}
-UNWIND $names AS name
-MATCH (person:Person {name: name})
+MATCH (person:Person)
+WHERE person.name IN $names
 RETURN collect(toString(person.name)) AS found

@@ -1,67 +1,47 @@
-// The top suggestions by mutual friends, quickly: count first, and read names only for the counts
-// that can win. A friend with over hubSize friends, and more than all the others, is not walked.
-// The rows are the exact answer if each has as many paths as via, and, when skippedHub is true,
-// the list is full and ends above one path. Otherwise ask suggest.cypher.
+// The top suggestions by mutual friends, quickly: count paths, checking nothing, and then read only
+// the candidates whose counts can win. Near a hub, those with a single path are left out, and a
+// friend whose list is longer than all the others together is not walked.
+// The rows are the exact answer if each has a name and as many paths as via, and, when nearHub is
+// true, the list is full. Otherwise ask suggest.cypher.
 // :param {name: 'Lily', limit: 10, minMutual: 1, exclude: [], excludeTypes: [], hubSize: 2000}
 MATCH (me:Person {name: $name})
-CALL (me) {
-  MATCH (me)-[:FRIEND]-(friend:Person)
-  WHERE friend <> me AND friend.name IS NOT NULL
-  WITH DISTINCT friend
-  WITH friend, COUNT { (friend)-[:FRIEND]-() } AS size
-  RETURN collect(friend) AS friends, sum(size) AS total, max([size, friend]) AS longest
-}
-WITH me, friends,
-  CASE WHEN longest[0] > $hubSize AND 2 * longest[0] > total THEN longest[1] END AS hub,
-  COLLECT {
-    MATCH (me)-[:DISMISSED]->(other) RETURN other
-    UNION
-    UNWIND $excludeTypes AS type MATCH (me)-[link]-(other) WHERE type(link) = type RETURN other
-  } + me AS unwanted
-CALL (friends, hub) {
+WITH me, [(me)-[:FRIEND]-(friend) WHERE friend <> me | friend] AS friends
+WITH me, friends, [friend IN friends WHERE COUNT { (friend)--() } > $hubSize] AS hubs
+WITH me, friends, hubs, CASE WHEN hubs <> []
+  THEN reduce(total = 0, friend IN friends | total + COUNT { (friend)--() }) END AS total
+WITH friends, head([hub IN hubs WHERE 2 * COUNT { (hub)--() } > total]) AS hub,
+  friends + me + [(me)-[:DISMISSED]->(other) | other] + CASE WHEN $excludeTypes = [] THEN []
+    ELSE [(me)-[link]-(other) WHERE type(link) IN $excludeTypes | other] END AS unwanted
+WITH friends, hub, unwanted, hub IS NOT NULL OR size(friends) > $hubSize AS nearHub
+CALL (friends, hub, unwanted, nearHub) {
   UNWIND friends AS friend
   WITH friend WHERE hub IS NULL OR friend <> hub
   MATCH (friend)-[:FRIEND]-(candidate)
   WITH candidate, count(*) AS walked
+  WHERE (walked > 1 OR hub IS NOT NULL OR NOT nearHub) AND NOT candidate IN unwanted
   WITH candidate, CASE
-    WHEN hub IS NULL OR candidate = hub THEN walked
+    WHEN hub IS NULL THEN walked
     WHEN EXISTS { (candidate)-[:FRIEND]-(hub) } THEN walked + 1
     ELSE walked
   END AS paths
+  WHERE paths >= $minMutual AND (paths > 1 OR NOT nearHub)
   WITH paths, collect(candidate) AS candidates
   ORDER BY paths DESC
-  RETURN collect({paths: paths, candidates: candidates}) AS tiers
-}
-// Rows are made on demand, so this stops at the last one needed.
-CALL (tiers, friends, unwanted) {
-  UNWIND tiers AS tier
-  UNWIND tier.candidates AS candidate
-  WITH tier, candidate
-  WHERE NOT candidate IN friends AND NOT candidate IN unwanted
-    AND candidate:Person AND NOT toString(candidate.name) IN $exclude
-    AND candidate.name IS NOT NULL
-  WITH tier.paths AS paths LIMIT $limit
-  RETURN min(paths) AS fewest
-}
-CALL (tiers, friends, unwanted, fewest) {
-  UNWIND [tier IN tiers WHERE tier.paths >= fewest AND tier.paths >= $minMutual] AS tier
-  UNWIND tier.candidates AS candidate
-  WITH candidate, tier.paths AS paths, toString(candidate.name) AS suggestion
-  WHERE NOT candidate IN friends AND NOT candidate IN unwanted
-    AND candidate:Person AND suggestion IS NOT NULL AND NOT suggestion IN $exclude
+  WITH collect({paths: paths, candidates: candidates}) AS tiers
+  UNWIND reduce(best = [], tier IN tiers | CASE WHEN size(best) < $limit + size($exclude)
+    THEN best + [candidate IN tier.candidates | [candidate, tier.paths]] ELSE best END) AS found
+  WITH found[0] AS candidate, found[1] AS paths
+  WITH candidate, paths, CASE WHEN candidate:Person THEN toString(candidate.name) END AS suggestion
+  WHERE suggestion IS NULL OR NOT suggestion IN $exclude
   WITH candidate, paths, suggestion
   ORDER BY paths DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
   LIMIT $limit
   // Walk whichever is shorter: the candidate's friends, or the person's.
   WITH suggestion, paths, CASE
-    WHEN COUNT { (candidate)-[:FRIEND]-() } > 20 * size(friends)
-    THEN [friend IN friends WHERE EXISTS { (friend)-[:FRIEND]-(candidate) } | toString(friend.name)]
-    ELSE COLLECT {
-      MATCH (candidate)-[:FRIEND]-(friend)
-      WHERE friend IN friends
-      RETURN DISTINCT toString(friend.name)
-    }
+    WHEN COUNT { (candidate)--() } > 20 * size(friends)
+    THEN [friend IN friends WHERE EXISTS { (friend)-[:FRIEND]-(candidate) }]
+    ELSE [(candidate)-[:FRIEND]-(friend) WHERE friend IN friends | friend]
   END AS via
-  RETURN collect([suggestion, paths, via]) AS rows
+  RETURN collect([suggestion, paths, [friend IN via WHERE friend:Person | toString(friend.name)]]) AS rows
 }
-RETURN rows, hub IS NOT NULL AS skippedHub
+RETURN rows, nearHub

@@ -1,8 +1,9 @@
-// Names that a mistyped one could stand for: they share its head or its tail.
-// :param {folded: 'lilly', head: 'li', tail: 'ly', length: 5, limit: 200}
+// Among the first so many people, the names that a mistyped one could stand for: they share its
+// head or its tail.
+// :param {folded: 'lilly', head: 'li', tail: 'ly', length: 5, scanned: 20000, limit: 200}
 MATCH (person:Person)
-WHERE person.name IS NOT NULL
 WITH toString(person.name) AS name
+LIMIT $scanned
 WITH name, toLower(name) AS folded
 WHERE folded CONTAINS $folded
   OR abs(size(folded) - $length) <= 1 AND (folded STARTS WITH $head OR folded ENDS WITH $tail)

@@ -1,4 +1,5 @@
-// How many of these people carry nothing but a name and friendships with other people.
+// How many of these people carry nothing but a name and friendships with other people: a
+// forecast of whom write/remove_people.cypher will take, once their friendships are gone.
 // :param {names: ['Lily']}
 UNWIND $names AS name
 MATCH (person:Person {name: name})
