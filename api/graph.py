@@ -130,9 +130,9 @@ class FriendGraph(Questions):
     def add(self, person: Person, friend: Person) -> bool:
         """Add one friendship, and its people if need be. Return whether it is new."""
         engine = self._writable()
-        low, high = sorted(self._two(person, friend, "be their own friend"), key=name_order)
+        names = sorted(self._two(person, friend, "be their own friend"), key=name_order)
         engine.constrain_once()
-        return writing.add_friendship(engine.statements, low, high)
+        return bool(writing.add_few(engine.statements, names, [(0, 1)])[1])
 
     def remove(self, person: Person, friend: Person) -> bool:
         """Remove one friendship, and keep both people. Return whether they were friends."""

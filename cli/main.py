@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 
 from graphfriends.model.errors import GraphFriendsError
 
@@ -24,8 +25,7 @@ def _prepare_process() -> None:
     logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its failures reach us as errors
 
 
-def main() -> None:
-    _prepare_process()
+def _run() -> int:
     from graphfriends.cli.application import application
     from graphfriends.cli.talk import Notices, say
 
@@ -34,13 +34,22 @@ def main() -> None:
     logger.addHandler(Notices())
     try:
         application(*sys.argv[1:2])(prog_name="graphfriends")
+    except SystemExit as end:
+        return int(end.code or 0)
     except GraphFriendsError as error:
         say(f"Error: {error}")
-        sys.exit(error.exit_status)
+        return error.exit_status
     except (MemoryError, OSError) as error:
         say(f"Error: {getattr(error, 'strerror', None) or 'out of memory'}.")
-        sys.exit(1)
+        return 1
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
-    finally:
-        gc.freeze()  # spares the last collection
+        return INTERRUPTED
+    return 0
+
+
+def main() -> None:
+    _prepare_process()
+    status = _run()
+    with suppress(OSError):  # each command has flushed its own output, and reported any failure
+        sys.stdout.flush()
+    os._exit(status)  # taking the interpreter apart would add a tenth to a short command

@@ -6,6 +6,8 @@ from graphfriends.cypher.statements import Statements, statement
 
 # One transaction's memory is capped, so a graph is read in blocks of this many ids.
 BLOCK_IDS = 2**15
+# With this many ids to a friendship, finding the blocks in use beats reading all of them.
+SPARSE = 2
 
 
 class Overview(NamedTuple):
@@ -62,7 +64,11 @@ def people_blocks(graph: Statements) -> list[int]:
     return sorted(graph.read("scan/people_blocks", size=BLOCK_IDS)[0]["blocks"])
 
 
-def friendship_blocks(graph: Statements) -> list[int]:
+def friendship_blocks(graph: Statements, friendships: int) -> list[int]:
+    """Return blocks that hold every friendship. Only where ids are sparse does that take a scan."""
+    last = max((row["last"] for row in graph.read("scan/last_friendship")), default=-1)
+    if last < SPARSE * friendships:
+        return list(range(last // BLOCK_IDS + 1))
     return sorted(graph.read("scan/friendship_blocks", size=BLOCK_IDS)[0]["blocks"])
 
 

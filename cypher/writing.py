@@ -36,8 +36,10 @@ def add_friendships(graph: Statements, people: Nodes, bounds: list[int], friends
     return int(graph.write("write/add_friendships", **people._asdict(), **lists)[0]["added"])
 
 
-def add_friendship(graph: Statements, person: str, friend: str) -> bool:
-    return bool(graph.write("write/add_friendship", person=person, friend=friend)[0]["added"])
+def add_few(graph: Statements, names: list[str], ends: list[tuple[int, int]]) -> tuple[int, int]:
+    """Return how many people and how many friendships were new."""
+    row = graph.write("write/add_few", names=names, ends=ends)[0]
+    return row["newPeople"], row["newFriendships"]
 
 
 def remove_friendships(graph: Statements, people: list[str], friends: list[str]) -> int:

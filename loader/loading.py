@@ -18,6 +18,8 @@ from graphfriends.model.results import Removed
 # Reading a stored friendship costs about this much less than offering it to the server again.
 READING_ADVANTAGE = 8
 LARGE_REMOVAL = 0.1
+# So few people and friendships are added all or none, and need no mark.
+ONE_TRANSACTION = 200
 CLEAR_MARK = ("<clear>", "graphfriends clear")
 
 
@@ -50,9 +52,16 @@ def load(
     if import_if_empty(statements, graph, input, command):
         return Loaded(len(graph.names), len(graph), Removed() if replacing else None)
 
+    size = len(graph) + len(graph.names)
+    if size <= ONE_TRANSACTION and not replacing:
+        writing.constrain_names(statements)
+        ends = list(zip(graph.low.tolist(), graph.high.tolist(), strict=True))
+        added = writing.add_few(statements, graph.names.to_list(), ends)
+        writing.unmark_load(statements, input)
+        return Loaded(*added)
+
     new_people, new_friendships = np.ones(len(graph.names), bool), np.ones(len(graph), bool)
     held = scanning.overview(statements)
-    size = len(graph) + len(graph.names)
     is_comparable = size > batches.PEOPLE_A_BATCH and (
         0 < held.people + held.friendships < READING_ADVANTAGE * size
     )

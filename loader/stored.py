@@ -25,16 +25,17 @@ def stored_graph(graph: Statements) -> Friendships:
         ids, names = scanning.people(graph, block)
         return np.array(ids, np.int64), pl.Series(names, dtype=pl.String)
 
-    scanning.overview(graph)  # waits for a server that is being replaced
+    held = scanning.overview(graph)  # also waits for a server that is being replaced
     with graph.database.ids_held(), progress("Reading the graph"), ThreadPoolExecutor(1) as pool:
-        friendship_blocks = pool.submit(scanning.friendship_blocks, graph)
+        friendship_blocks = pool.submit(scanning.friendship_blocks, graph, held.friendships)
         blocks = scanning.people_blocks(graph)
         people = list(in_order(read_people, blocks, readers))
         names = pl.concat([*(names for _, names in people), pl.Series([""])])
         index_of = _indexer(blocks, [ids for ids, _ in people], nobody=len(names) - 1)
 
         def read_friendships(block: int) -> Ids:
-            return index_of(np.array(scanning.friendships(graph, block), np.int64))
+            ends = scanning.friendships(graph, block)
+            return index_of(np.stack([np.fromiter(ids, np.int64, len(ids)) for ids in ends]))
 
         parts = list(in_order(read_friendships, friendship_blocks.result(), readers))
     starts, ends = np.concatenate([np.empty((2, 0), np.uint32), *parts], axis=1)

@@ -7,7 +7,7 @@ import pytest
 from helpers import FRIEND_LISTS, FRIENDS, content, random_pairs, run, same
 
 from graphfriends import BadInput, NotConfirmed, Removed, UnknownPerson
-from graphfriends.loader import batches
+from graphfriends.loader import batches, loading
 
 RELATIONSHIPS = "MATCH ()-[r:FRIEND]->() RETURN count(r)"
 
@@ -18,7 +18,13 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(batches, "PEOPLE_A_BATCH", 30)
 
 
-def test_loading_again_changes_nothing(graph, cypher):
+@pytest.fixture(params=["one transaction", "batches"])
+def either_way(request, monkeypatch):
+    if request.param == "batches":
+        monkeypatch.setattr(loading, "ONE_TRANSACTION", 0)
+
+
+def test_loading_again_changes_nothing(graph, cypher, either_way):
     first, second = graph.load(FRIENDS), graph.load(FRIENDS)
     assert (first.people, first.friendships, first.repeats) == (8, 12, 1)
     assert (first.new_people, first.new_friendships) == (8, 12)
@@ -27,7 +33,7 @@ def test_loading_again_changes_nothing(graph, cypher):
     assert cypher("MATCH (n) RETURN DISTINCT labels(n), keys(n)") == [(["Person"], ["name"])]
 
 
-def test_a_friendship_stored_the_other_way_is_not_doubled(graph, cypher):
+def test_a_friendship_stored_the_other_way_is_not_doubled(graph, cypher, either_way):
     cypher("CREATE (:Person {name: 'b'})-[:FRIEND]->(:Person {name: 'a'})")
     assert graph.load([("a", "b")]).new_friendships == 0
     assert not graph.add("a", "b")
@@ -141,6 +147,7 @@ def test_single_edits(graph, monkeypatch):
 def test_loads_and_adds_at_once_give_exactly_the_union(server, graph, cypher, small_batches):
     parts = [random_pairs(60, 500, seed) for seed in range(3)]
     parts += [[pair[::-1] for pair in part] for part in parts]
+    parts += [part[start : start + 60] for part in parts[2:4] for start in (0, 60)]
     singles = [pair[::-1] for pair in parts[0][:150] if pair[0] != pair[1]]
 
     def load(part):
