@@ -1,5 +1,6 @@
 """Loads and queries, beside the usual ways of doing them, on the same server settings."""
 
+import os
 import shutil
 import sys
 from contextlib import contextmanager
@@ -127,6 +128,9 @@ def loads():
     heading("Work", "graphfriends", "Peer", "Its time", "Ratio")
     merging, merging_again = merged("medium", merge_by_load_csv, merge_by_unwind)
     compare("First load, medium", first_load("medium"), "batched MERGE", merging, 4)
+    os.environ["GRAPHFRIENDS_JAVA_OPTIONS"] = "-Xshare:off"
+    compare("The same, with no class archive yet", first_load("medium"), "the same", merging, 4)
+    del os.environ["GRAPHFRIENDS_JAVA_OPTIONS"]
     compare("First load, large", first_load("large"), "importer", by_importer("large"), 1.5)
     for name, theirs in (("hub", merged("hub", merge_by_load_csv)[0]), ("medium", merging)):
         with running_server() as database:
@@ -172,16 +176,22 @@ def large_merge():
 
 def compare_suggestions(work, graph, database, names, target):
     """The first half warms both up. They take turns to go first, which finds a cold cache."""
-    times = [], []
+    times = [], [], []
     for turn, name in enumerate(names):
-        asks = {0: partial(graph.suggest, name), 1: partial(database.read, TEXTBOOK, name=name)}
-        found = {side: timed(asks[side]) for side in (turn % 2, 1 - turn % 2)}
+        asks = (
+            partial(graph.suggest, name),
+            partial(database.read, TEXTBOOK, name=name),
+            partial(database.read, "RETURN $name", name=name),
+        )
+        found = {side: timed(asks[side]) for side in (turn % 2, 1 - turn % 2, 2)}
         ours = [(one.name, one.mutual, set(one.via)) for one in found[0][1]]
         assert ours == [(other, mutual, set(via)) for other, mutual, via in found[1][1]]
         for side in found:
             times[side].append(found[side][0])
-    ours, theirs = (median(side[len(names) // 2 :]) for side in times)
+    ours, theirs, idle = (median(side[len(names) // 2 :]) for side in times)
     compare(work, ours, "textbook Cypher", theirs, target)
+    if "ordinary" in work:
+        row("the same round trip, with no work", idle, "the same", theirs, ratio(theirs / idle))
 
 
 def someone(name, count):

@@ -14,8 +14,10 @@ import psutil
 
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.read import read
-from graphfriends.server import private
+from graphfriends.server import java, private
+from graphfriends.server.class_archive import ClassArchive
 from graphfriends.server.home import Home
+from graphfriends.server.jars import jar_folder
 
 HERE = Path(__file__).parent
 COMMAND = Path(sys.executable).with_name("graphfriends")
@@ -122,6 +124,11 @@ def command(*arguments, **options):
 def new_home():
     """A private server that has never run, with a 1 GB heap."""
     WORK.mkdir(exist_ok=True)
+    java.archive_classes()
+    for _ in range(300):  # its one build must not run beside anything that is timed
+        if ClassArchive(jar_folder()).is_ready():
+            break
+        time.sleep(1)
     with tempfile.TemporaryDirectory(dir=WORK) as folder:
         os.environ.update(GRAPHFRIENDS_HOME=folder, GRAPHFRIENDS_HEAP="1g")
         home = Home()

@@ -22,6 +22,11 @@ def visit(file, person, other):
             (["load", "--replace", file], partial(graph.load, file, replace=True)),
             (["load", "--dry-run", file], partial(FriendGraph.inspect, file)),
             (["suggest", person], partial(graph.suggest, person)),
+            (["suggest", person, other], partial(graph.suggest_each, [person, other])),
+            (
+                ["suggest", "--rank=adamic-adar", person],
+                partial(graph.suggest, person, rank="adamic-adar"),
+            ),
             (["suggest", "--rank=jaccard", person], partial(graph.suggest, person, rank="jaccard")),
             (
                 ["suggest", "--fill=popular", "--min-mutual=99", person],
@@ -45,12 +50,16 @@ def visit(file, person, other):
         ]
         for arguments, method in steps:
             title = " ".join(word for word in arguments if word not in (file, person, other))
+            title += ", two people" * (arguments == ["suggest", person, other])
             method()  # the server plans each statement once
             times[title] = f"{shown(command(*arguments).seconds)} / {shown(timed(method)[0])}"
-        times["unknown person"] = "/ " + shown(timed(partial(unknown, graph, person + "x"), 2)[0])
+        times["unfinished_loads"] = "- / " + shown(timed(graph.unfinished_loads, 2)[0])
+        times["unknown person"] = "- / " + shown(timed(partial(unknown, graph, person + "x"), 2)[0])
         forgetting = command("forget", "--yes", person).seconds
         times["forget"] = f"{shown(forgetting)} / {shown(timed(partial(graph.forget, other))[0])}"
-        times["clear"] = shown(command("clear", "--yes").seconds)
+        clearing = command("clear", "--yes").seconds
+        graph.load(file)
+        times["clear"] = f"{shown(clearing)} / {shown(timed(graph.clear)[0])}"
         for action in ("status", "logs", "password", "stop", "start"):
             times[f"server {action}"] = shown(command("server", action).seconds)
     return times

@@ -34,6 +34,8 @@ def work(graph: FriendGraph) -> None:
     graph.suggest_all()
     graph.forget(100)
     graph.unfinished_loads()
+    graph.load(pairs[:3])
+    graph.clear()
 
 
 def main() -> None:
