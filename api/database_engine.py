@@ -2,33 +2,27 @@
 
 import logging
 import re
-import threading
-import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from graphfriends.cypher import asking, scanning, writing
-from graphfriends.cypher.asking import Key, Row
+from graphfriends.cypher.asking import Key
 from graphfriends.cypher.statements import Statements
 from graphfriends.engine import Exclusions
 from graphfriends.model import hints
 from graphfriends.model.errors import NoGraph, UnknownPerson
 from graphfriends.model.names import Person, clean_name, name_order, name_text
-from graphfriends.model.ranking import MAX_COUNT, Wanted
+from graphfriends.model.ranking import Wanted
 from graphfriends.model.results import Suggestion
+from graphfriends.popular import Popular
+from graphfriends.ranking import ranked
 
 if TYPE_CHECKING:
     import polars as pl
 
     from graphfriends.loader.friendships import Friendships
 
-# A shorter list is walked faster than its members are looked up in it.
-HUB_SIZE = 2000
-POPULAR_SECONDS = 300
 FIRST_POPULAR = 100
-
-# Neo4j may compare strings by UTF-16 units, which puts these in another order than code points.
-_ORDERED_DIFFERENTLY = re.compile("[\ue000-\U0010ffff]")
 
 logger = logging.getLogger("graphfriends")
 
@@ -37,10 +31,7 @@ class DatabaseEngine:
     def __init__(self, statements: Statements) -> None:
         self.statements = statements
         self._integer_keys = self._is_constrained = False
-        self._popular: list[str] = []
-        self._popular_is_everyone = False
-        self._popular_until = 0.0
-        self._popular_lock = threading.Lock()
+        self.popular = Popular(statements)
         self._types_seen: set[str] = set()
         if not statements.schema.is_ours:
             self._inspect_their_graph()
@@ -52,7 +43,7 @@ class DatabaseEngine:
     def suggest(self, name: str, wanted: Wanted, exclusions: Exclusions) -> list[Suggestion]:
         exclude = exclusions.names + (exclusions.pairs.friends_of(name) if exclusions.pairs else [])
         self._note_unused_types(exclusions.types)
-        rows = self._ranked(self.key(name), wanted, exclude, exclusions.types)
+        rows = ranked(self.statements, self.key(name), wanted, exclude, exclusions.types)
         if not rows:
             self.require([name])
         scored = wanted.rank != "mutual"
@@ -96,9 +87,6 @@ class DatabaseEngine:
             writing.constrain_names(self.statements)
             self._is_constrained = True
 
-    def forget_popular(self) -> None:
-        self._popular_until = 0
-
     def close(self) -> None:
         self.statements.database.close()
 
@@ -106,57 +94,15 @@ class DatabaseEngine:
         is_integer = self._integer_keys and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", name)
         return int(name) if is_integer and -(2**63) <= int(name) < 2**63 else name
 
-    def _ranked(self, key: Key, wanted: Wanted, exclude: list[str], types: list[str]) -> list[Row]:
-        rows = self._shortlist(key, wanted, exclude, types)
-        if rows is None:
-            limit = wanted.limit or MAX_COUNT
-            rows = asking.suggest(self.statements, key, wanted, limit, exclude, types)
-        tied_at_the_end = [row for row in rows if row.score == rows[-1].score]
-        if len(rows) == wanted.limit and any(
-            _ORDERED_DIFFERENTLY.search(row.name) for row in tied_at_the_end
-        ):
-            rows = asking.suggest(self.statements, key, wanted, MAX_COUNT, exclude, types)
-        rows.sort(key=lambda row: (-row.score, name_order(row.name)))
-        return rows[: wanted.limit or None]
-
-    def _shortlist(
-        self, key: Key, wanted: Wanted, exclude: list[str], types: list[str]
-    ) -> list[Row] | None:
-        """Return the quick statement's rows where they are provably exact."""
-        if wanted.rank != "mutual" or not wanted.limit:
-            return None
-        rows, near_hub = asking.shortlist(self.statements, key, wanted, HUB_SIZE, exclude, types)
-        if near_hub and wanted.min_mutual == 1 and rows is not None and len(rows) < wanted.limit:
-            rows, _ = asking.shortlist(self.statements, key, wanted, MAX_COUNT, exclude, types)
-        return rows
-
     def _strangers(self, name: str, count: int, exclude: set[str], types: list[str]) -> list[str]:
         depth = FIRST_POPULAR
         while True:
-            popular, is_everyone = self._most_popular(depth)
+            popular, is_everyone = self.popular.first(depth)
             keys = [self.key(other) for other in popular if other not in exclude]
             found = asking.strangers(self.statements, self.key(name), keys, count, types)
             if len(found) == count or is_everyone:
                 return found
             depth *= 8
-
-    def _most_popular(self, count: int) -> tuple[list[str], bool]:
-        """Return so many of the best-connected, and whether that is everyone. Finding them
-        scans the graph, so they are remembered for a while."""
-        with self._popular_lock:
-            if time.monotonic() > self._popular_until:
-                self._popular, self._popular_is_everyone = [], False
-                self._popular_until = time.monotonic() + POPULAR_SECONDS
-            limit = 2 * count
-            while len(self._popular) < count and not self._popular_is_everyone:
-                rows = asking.popular(self.statements, limit)
-                self._popular_is_everyone = len(rows) < limit
-                # Anyone not returned has at most as many friends as the last has relationships.
-                floor = -1 if self._popular_is_everyone else rows[-1].relationships
-                rows.sort(key=lambda row: (-row.friends, name_order(row.name)))
-                self._popular = [row.name for row in rows if row.friends > floor]
-                limit *= 4
-            return self._popular[:count], self._popular_is_everyone and len(self._popular) <= count
 
     def _refuse_unknown(self, names: list[str], found: list[str]) -> None:
         for name in names:

@@ -124,7 +124,7 @@ class FriendGraph(Questions):
             command,
             confirm_removal if replace else None,
         )
-        engine.forget_popular()
+        engine.popular.forget()
         return dataclasses.replace(reading.report(), **vars(loaded))
 
     def add(self, person: Person, friend: Person) -> bool:
@@ -188,7 +188,7 @@ class FriendGraph(Questions):
             raise ReadOnlyGraph(
                 "A graph with its own label, relationship or key is only ever read."
             )
-        engine.forget_popular()
+        engine.popular.forget()
         return engine
 
     def _two(self, person: Person, other: Person, what: str) -> tuple[str, str]:

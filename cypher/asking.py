@@ -25,10 +25,12 @@ class Ranked(NamedTuple):
 
 def suggest(
     graph: Statements, name: Key, wanted: Wanted, limit: int, exclude: list[str], types: list[str]
-) -> list[Row]:
+) -> tuple[list[Row], int]:
+    """Return the rows and, if there are any, how many friends the person has."""
     options = {"minMutual": wanted.min_mutual, "exclude": exclude, "excludeTypes": types}
     rows = graph.read("ask/suggest", name=name, limit=limit, rank=wanted.rank, **options)
-    return [Row(row["suggestion"], row["mutual"], row["via"], row["score"]) for row in rows]
+    found = [Row(row["suggestion"], row["mutual"], row["via"], row["score"]) for row in rows]
+    return found, rows[0]["ownFriends"] if rows else 0
 
 
 def shortlist(

@@ -13,12 +13,12 @@ from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
 from graphfriends.loader.friendships import Friendships, merge
-from graphfriends.server import java, private, store
+from graphfriends.server import java, private, settings, store
 from graphfriends.server.home import Home
 
 # From this many friendships on, importing beats Bolt; from the second, even with a restart.
-WORTH_IMPORTING = 200_000
-WORTH_RESTARTING = 600_000
+WORTH_IMPORTING = 100_000
+WORTH_RESTARTING = 400_000
 # From here on the import runs long enough to repay Java's optimising compiler.
 LONG_IMPORT = 3_000_000
 
@@ -102,7 +102,7 @@ def _build(home: Home, site: Path, graph: Friendships, input: str, command: str)
         "--legacy-style-quoting=false",
         f"--multiline-fields={str(has_line_ends).lower()}",
         "--bad-tolerance=0",
-        f"--max-off-heap-memory={java.memory_size('GRAPHFRIENDS_PAGECACHE', 0.25, 32_768)}",
+        f"--max-off-heap-memory={settings.page_cache_size()}",
     ]
     with progress("Importing"), ThreadPoolExecutor(1) as pool:
         password = pool.submit(private.ensure_password, home)

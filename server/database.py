@@ -12,8 +12,9 @@ from typing import Any
 import neo4j
 from neo4j import exceptions
 
-from graphfriends.model.errors import BadUsage, DatabaseError, GraphFriendsError, QueryTimeout
+from graphfriends.model.errors import BadUsage, DatabaseError
 from graphfriends.server import private
+from graphfriends.server.failures import FAILURES, LOST, code_of, explained, timed_out
 from graphfriends.server.home import Home
 from graphfriends.server.store import DATABASE
 
@@ -22,14 +23,6 @@ OLDEST_SERVER = (5, 26)
 CONNECT_SECONDS = 3.5
 DEADLOCK_SECONDS = 120
 OUTAGE_SECONDS = 5
-
-_LOST = (
-    exceptions.ServiceUnavailable,
-    exceptions.SessionExpired,
-    exceptions.DatabaseUnavailable,
-    exceptions.ConnectionAcquisitionTimeoutError,
-)
-_FAILURES = (exceptions.Neo4jError, exceptions.DriverError, OSError)
 
 
 class Database:
@@ -108,8 +101,8 @@ class Database:
             with session, session.begin_transaction(timeout=0) as transaction:
                 transaction.run("RETURN 1").consume()
                 yield
-        except _FAILURES as error:
-            raise self._explained(error) from error
+        except FAILURES as error:
+            raise explained(error, str(self), self.home) from error
 
     def _session(self, driver: neo4j.Driver, access: str) -> neo4j.Session:
         return driver.session(
@@ -128,21 +121,21 @@ class Database:
             try:
                 with self._session(driver, access) as session:
                     return list(session.run(query, parameters))
-            except _FAILURES as error:
+            except FAILURES as error:
                 if self.home and self._restarted(self.home, driver, error):
                     continue
                 first_failure = first_failure or time.monotonic()
                 if time.monotonic() - first_failure >= self._patience(error):
-                    raise self._explained(error) from error
+                    raise explained(error, str(self), self.home) from error
             time.sleep(pause * random.random())
             pause = min(2 * pause, 0.5)
 
     def _patience(self, error: Exception) -> float:
-        if "Deadlock" in _code(error):
+        if "Deadlock" in code_of(error):
             return DEADLOCK_SECONDS
         if self.home and self._driver is None:
             return 0
-        passing = isinstance(error, (*_LOST, exceptions.TransientError)) and not _timed_out(error)
+        passing = isinstance(error, (*LOST, exceptions.TransientError)) and not timed_out(error)
         return OUTAGE_SECONDS if passing else 0
 
     def _connected(self) -> neo4j.Driver:
@@ -162,7 +155,7 @@ class Database:
     def _restarted(self, home: Home, driver: neo4j.Driver, error: Exception) -> bool:
         """Has another server taken over, as after a first load? If none runs, this statement
         fails and the next one starts it."""
-        if "Deadlock" in _code(error) or _timed_out(error):
+        if "Deadlock" in code_of(error) or timed_out(error):
             return False
         instance = private.running(home)
         if instance and instance.ready and instance.token == self._token:
@@ -180,50 +173,14 @@ class Database:
             self._connected().verify_connectivity()  # a statement would wait out two attempts
             with self._session(self._connected(), neo4j.READ_ACCESS) as session:
                 agent = session.run("RETURN 1").consume().server.agent
-        except (*_FAILURES, ValueError) as error:
-            raise self._explained(error) from error
+        except (*FAILURES, ValueError) as error:
+            raise explained(error, str(self), self.home) from error
         if tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2])) < OLDEST_SERVER:
             raise DatabaseError(f"{self} runs {agent}; Neo4j 5.26 or later is needed.")
-
-    def _explained(self, error: Exception) -> GraphFriendsError:
-        code = _code(error)
-        detail = " ".join(str(getattr(error, "message", None) or error).split())[:300]
-        if _timed_out(error):
-            return QueryTimeout(f"The query ran past its timeout, and {self} ended it.")
-        if code.startswith("Neo.ClientError.Security.") and "Forbidden" not in code:
-            advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            if self.home:
-                advice = f"If you changed it, put the new one in {self.home.neo4j / 'password'}."
-            return DatabaseError(f"Wrong user or password for {self}. {advice}")
-        if code.endswith("DatabaseNotFound"):
-            return DatabaseError(f"There is no {self}. Check --database or NEO4J_DATABASE.")
-        if "Memory" in code:
-            advice = "Give it more heap"
-            if self.home:
-                advice = "Run `graphfriends server stop`, raise GRAPHFRIENDS_HEAP"
-            return DatabaseError(
-                f"Out of memory in {self}; what was stored is whole. {advice}, and try again."
-            )
-        if self.home and (isinstance(error, _LOST) or code.startswith("Neo.DatabaseError")):
-            return DatabaseError(
-                f"Lost {self}: {private.trouble(self.home)}. What was stored is whole.\n"
-                "Fix that, run `graphfriends server stop`, and try again."
-            )
-        if not code:
-            return DatabaseError(f"Cannot reach Neo4j at {self.uri or self}. Is it running there?")
-        return DatabaseError(f"Neo4j failed ({code}) in {self}: {detail}")
 
 
 def login(user: str | None = None) -> tuple[str, str]:
     return user or os.environ.get("NEO4J_USERNAME") or USER, os.environ.get("NEO4J_PASSWORD", "")
-
-
-def _code(error: Exception) -> str:
-    return (error.code or "") if isinstance(error, exceptions.Neo4jError) else ""
-
-
-def _timed_out(error: Exception) -> bool:
-    return "TransactionTimedOut" in _code(error)
 
 
 def _retire(driver: neo4j.Driver) -> None:

@@ -15,6 +15,7 @@ from graphfriends.formats.progress import progress
 from graphfriends.model.errors import DatabaseError
 from graphfriends.server import java
 from graphfriends.server.home import LOOPBACK, Home, Instance
+from graphfriends.server.settings import write_settings
 from graphfriends.server.store import finish_swap
 
 START_SECONDS = 180
@@ -81,7 +82,7 @@ def ensure_password(home: Home) -> None:
         for folder in ("databases", "transactions"):
             shutil.rmtree(home.data / folder / "system", ignore_errors=True)
     password = os.urandom(16).hex()
-    java.write_settings(home.neo4j)
+    write_settings(home.neo4j)
     java.run_admin(home.neo4j, ["dbms", "set-initial-password", password])
     home.save_password(password)
 
@@ -140,7 +141,7 @@ def _launch(home: Home) -> Instance:
     last = home.last_instance()
     bolt_port, http_port = _free_ports(*((last.bolt_port, last.http_port) if last else (0, 0)))
     instance = Instance(0, os.urandom(8).hex(), bolt_port, http_port)
-    java.write_settings(home.neo4j, instance)
+    write_settings(home.neo4j, instance)
     if home.log.exists():
         home.log.replace(home.log.with_suffix(".previous.log"))
     process = java.launch_server(home.neo4j, instance.token, home.log)

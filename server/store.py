@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from graphfriends.server import java
 from graphfriends.server.home import Home
+from graphfriends.server.settings import write_settings
 
 DATABASE = "neo4j"
 _PARTS = ("databases", "transactions")
@@ -40,7 +40,7 @@ def building_site(home: Home) -> Iterator[Path]:
     """Yield an empty Neo4j home for the importer."""
     site = Path(tempfile.mkdtemp(prefix=_BUILDING, dir=home.neo4j))
     try:
-        java.write_settings(site)
+        write_settings(site)
         yield site
     finally:
         shutil.rmtree(site, ignore_errors=True)

@@ -10,7 +10,7 @@ from helpers import AWKWARD_NAMES, FRIEND_LISTS, FRIENDS, RANKS, as_rows, pair_l
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphfriends import FriendGraph, database_engine
+from graphfriends import FriendGraph, database_engine, ranking
 from graphfriends.cypher.statements import statement
 
 THEIRS = {"label": "App `User`", "relationship": "KNOWS WELL", "key": "user id"}
@@ -76,7 +76,7 @@ def check_suggestions(graph, expected, people, wanted, exclude=(), exclude_pairs
 @settings(max_examples=25)
 @given(pair_lists(), options, st.data())
 def test_suggestions(holding, monkeypatch, pairs, wanted, data):
-    monkeypatch.setattr(database_engine, "HUB_SIZE", data.draw(st.sampled_from([1, 2000])))
+    monkeypatch.setattr(ranking, "HUB_SIZE", data.draw(st.sampled_from([1, 2000])))
     monkeypatch.setattr(database_engine, "FIRST_POPULAR", 2)
     expected = reference.graph_of(pairs)
     someone = st.sampled_from([*expected, "Nobody"])
@@ -134,7 +134,7 @@ def test_a_tie_at_the_limit_goes_by_code_point(holding, limit):
 
 @pytest.mark.parametrize("rank", RANKS)
 def test_a_graph_with_hubs(holding, monkeypatch, rank):
-    monkeypatch.setattr(database_engine, "HUB_SIZE", 50)
+    monkeypatch.setattr(ranking, "HUB_SIZE", 50)
     shape, rng = nx.gnm_random_graph(260, 330, seed=1), random.Random(1)
     for hub, size in ((0, 180), (1, 70)):
         shape.add_edges_from((hub, friend) for friend in rng.sample(range(2, 260), size))

@@ -15,7 +15,7 @@ import pytest
 from helpers import FRIENDS, kill_server, run, wait_until
 
 from graphfriends import DatabaseError
-from graphfriends.server import class_archive, jars, java, private
+from graphfriends.server import class_archive, jars, java, private, settings
 from graphfriends.server.home import Instance
 
 ASCII_LOCALE = {"LC_ALL": "C", "LANG": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -107,7 +107,7 @@ def test_java_uses_the_class_archive_and_passes_over_a_damaged_one(tmp_path, mon
         (folder / jar.name).symlink_to(jar)
     monkeypatch.setattr(java, "jar_folder", lambda: folder)
     monkeypatch.setenv("GRAPHFRIENDS_JAVA_OPTIONS", "-Xlog:class+load")
-    java.write_settings(tmp_path)
+    settings.write_settings(tmp_path)
 
     def is_used():
         java.run_admin(tmp_path, ["dbms", "--help"])
@@ -128,7 +128,7 @@ def test_java_uses_the_class_archive_and_passes_over_a_damaged_one(tmp_path, mon
 def test_a_size_cannot_add_a_setting(monkeypatch, tmp_path):
     monkeypatch.setenv("GRAPHFRIENDS_PAGECACHE", "1g\ndbms.security.auth_enabled=false")
     with pytest.raises(ValueError, match="GRAPHFRIENDS_PAGECACHE"):
-        java.write_settings(tmp_path)
+        settings.write_settings(tmp_path)
 
 
 def test_downloads_are_checked_and_never_left_half_done(tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ WITH candidate, mutual, via, size(friends) AS degree, toString(candidate.name) A
   total / 2147483648 * 1953125 AS whole, total % 2147483648 * 1953125 / 2^31 AS part
 WHERE mutual >= $minMutual AND candidate <> me AND NOT candidate IN friends
   AND NOT candidate IN unwanted AND NOT suggestion IN $exclude
-WITH suggestion, mutual, via, CASE $rank
+WITH suggestion, mutual, via, degree, CASE $rank
   WHEN 'mutual' THEN mutual
   WHEN 'jaccard' THEN round(mutual * 1e9 / (degree - mutual + COUNT {
     MATCH (candidate)-[:FRIEND]-(other:Person)
@@ -42,6 +42,6 @@ WITH suggestion, mutual, via, CASE $rank
   }), 0, 'HALF_EVEN') / 1e9
   ELSE (whole - whole % 2 + round(whole % 2 + part, 0, 'HALF_EVEN')) / 1e9
 END AS score
-RETURN suggestion, mutual, score, via
+RETURN suggestion, mutual, score, via, degree AS ownFriends
 ORDER BY score DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
 LIMIT $limit
