@@ -1,6 +1,8 @@
 """Writes people and friendships over Bolt, in bounded transactions."""
 
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import numpy as np
 import polars as pl
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
+from graphfriends.loader.circles import in_circles
 from graphfriends.loader.friendships import Friendships, Ids
 from graphfriends.native.threads import in_order
 
@@ -34,8 +37,10 @@ def add(
     low, high = graph.low[friendships], graph.high[friendships]
     needed = people.copy()
     needed[low] = needed[high] = True
-    chosen = np.flatnonzero(needed)
-    node_ids = np.empty(len(graph.names), np.int64)
+    order = in_circles(low, high, len(needed))
+    chosen = order[needed[order]]
+    node_ids, places = np.empty((2, len(needed)), np.int64)
+    places[chosen] = np.arange(len(chosen))
 
     def add_people(part: slice) -> int:
         names = graph.names.gather(chosen[part]).to_list()
@@ -45,35 +50,46 @@ def add(
     def nodes(people: Ids) -> writing.Nodes:
         return writing.Nodes(node_ids[people].tolist(), graph.names.gather(people).to_list())
 
-    def add_friendships(batch: Rows) -> int:
-        owners, starts = np.unique(low[batch], return_index=True)
-        bounds = [*starts.tolist(), len(batch)]
-        return writing.add_friendships(statements, nodes(owners), bounds, nodes(high[batch]))
+    def add_friendships(rows: Rows) -> int:
+        added = 0
+        for start in range(0, len(rows), BATCH_SIZE):
+            if stopped.is_set():
+                break
+            batch = rows[start : start + BATCH_SIZE]
+            starts = np.flatnonzero(np.diff(places[low[batch]], prepend=-1))
+            bounds = [*starts.tolist(), len(batch)]
+            owners, friends = nodes(low[batch[starts]]), nodes(high[batch])
+            added += writing.add_friendships(statements, owners, bounds, friends)
+            advance(len(batch))
+        return added
 
     new_people = sum(in_order(add_people, _parts("Adding people", len(chosen), PEOPLE_A_BATCH), 2))
-    new_friendships = 0
-    with progress("Adding friendships", len(low)) as advance:
-        for batches in _side_by_side(low, high, len(graph.names)):
-            new_friendships += sum(in_order(add_friendships, batches, 2))
-            advance(sum(map(len, batches)))
+    new_friendships, stopped = 0, threading.Event()
+    with progress("Adding friendships", len(low)) as advance, ThreadPoolExecutor(2) as writers:
+        try:
+            for shares in _rounds(places[low], places[high], len(chosen)):
+                done = as_completed(writers.submit(add_friendships, rows) for rows in shares)
+                new_friendships += sum(share.result() for share in done)
+        finally:
+            stopped.set()  # on an error or an interrupt, the writers end after their batch
     return new_people, new_friendships
 
 
-def _side_by_side(low: Ids, high: Ids, people: int) -> Iterator[list[Rows]]:
-    """Yield batches two at a time that share no person, so that their writers do not deadlock.
+def _rounds(owners: Rows, friends: Rows, people: int) -> Iterator[list[Rows]]:
+    """Yield rows for two writers at a time, in the order of their owners. The two share no
+    person, so they seldom wait for each other.
 
     People fall into four groups, which meet in three rounds as teams in a league do.
     """
-    if len(low) <= BATCH_SIZE:
-        yield from [[np.arange(len(low))]] if len(low) else []
+    rows = np.argsort(owners, kind="stable")
+    if len(rows) <= BATCH_SIZE:
+        yield [rows]
         return
-    low_group, high_group = ((ends // (people // 4 + 1)).astype(np.uint8) for ends in (low, high))
-    rounds = np.maximum(low_group ^ high_group, 1)
-    sides = np.where(rounds == 1, low_group >> 1, low_group & 1)
+    one, other = ((ends[rows] * 4 // people).astype(np.uint8) for ends in (owners, friends))
+    rounds = np.maximum(one ^ other, 1)
+    sides = np.where(rounds == 1, one >> 1, np.minimum(one, other))
     for number in (1, 2, 3):
-        both = [np.flatnonzero((rounds == number) & (sides == side)) for side in (0, 1)]
-        for start in range(0, max(map(len, both)), BATCH_SIZE):
-            yield [rows[start : start + BATCH_SIZE] for rows in both if start < len(rows)]
+        yield [rows[(rounds == number) & (sides == side)] for side in (0, 1)]
 
 
 def remove_friendships(statements: Statements, graph: Friendships, chosen: Mask) -> int:

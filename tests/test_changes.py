@@ -1,6 +1,7 @@
 """Loading and editing, on a real server."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from helpers import FRIEND_LISTS, FRIENDS, content, random_pairs, run, same
 
 from graphfriends import BadInput, NotConfirmed, Removed, UnknownPerson
 from graphfriends.loader import batches, loading
+from graphfriends.loader.circles import in_circles
 
 RELATIONSHIPS = "MATCH ()-[r:FRIEND]->() RETURN count(r)"
 
@@ -59,12 +61,20 @@ def test_a_larger_load_writes_only_what_is_new(graph, cypher, small_batches):
 
 @pytest.mark.parametrize(("people", "count"), [(13, 600), (50, 71), (201, 3000)])
 def test_two_writers_never_share_a_person(small_batches, people, count):
-    low, high = np.sort(np.random.default_rng(1).integers(people, size=(2, count)), axis=0)
-    steps = list(batches._side_by_side(low, high, people))
-    assert sorted(row for step in steps for batch in step for row in batch) == list(range(count))
-    both_busy = [[{*low[batch], *high[batch]} for batch in step] for step in steps if len(step) > 1]
-    assert both_busy
-    assert not any(one & other for one, other in both_busy)
+    low, high = np.random.default_rng(1).integers(people, size=(2, count))
+    rounds = list(batches._rounds(low, high, people))
+    assert sorted(row for both in rounds for rows in both for row in rows) == list(range(count))
+    for one, other in rounds:
+        assert len(one) and len(other)
+        assert not {*low[one], *high[one]} & {*low[other], *high[other]}
+
+
+def test_circles_of_friends_are_kept_together():
+    circles = np.random.default_rng(1).permutation(60).astype(np.uint32).reshape(6, 10)
+    bridges = zip(circles[:-1, 0], circles[1:, 1], strict=True)
+    pairs = [*bridges, *(pair for circle in circles for pair in combinations(circle, 2))]
+    found = in_circles(*np.array(pairs).T, 60).reshape(6, 10)
+    assert set(map(frozenset, found)) == set(map(frozenset, circles))
 
 
 def test_replace_writes_the_difference(graph, cypher, small_batches):
