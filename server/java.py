@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -17,6 +18,7 @@ from graphfriends.server.class_archive import ClassArchive
 from graphfriends.server.jars import jar_folder
 from graphfriends.server.settings import heap_size
 
+FULL_DISK_BYTES = 10**7
 _FLAGS = (
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
@@ -132,8 +134,14 @@ def run_admin(neo4j_home: Path, arguments: Sequence[str], short_lived: bool = Tr
         argument_file.unlink()
 
 
+def disk_is_full(path: Path) -> bool:
+    return shutil.disk_usage(path).free < FULL_DISK_BYTES
+
+
 def cause_in(log: Path) -> str:
     """Return the line of a log that says most about a failure."""
+    if disk_is_full(log):  # the log cannot say so
+        return "the disk is full"
     lines = [line.strip() for line in log.read_text("utf-8", "replace").splitlines()]
     lines = [line for line in lines if line and not line.startswith(("at ", "... "))]
     for pattern in ("^Caused by: ", "ERROR|Error|Exception", "."):

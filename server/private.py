@@ -22,14 +22,17 @@ START_SECONDS = 180
 STOP_SECONDS = 120
 # A port can be taken between choosing it and binding it.
 START_ATTEMPTS = 3
-FULL_DISK_BYTES = 10**7
 
 
 def running(home: Home) -> Instance | None:
     instance = home.last_instance()
-    with suppress(psutil.Error, ValueError, TypeError, OverflowError):
-        if instance and java.token_flag(instance.token) in psutil.Process(instance.pid).cmdline():
-            return instance
+    if instance is None:
+        return None
+    # A command that failed or was killed just after the launch has not recorded the pid.
+    for pid in [instance.pid] if instance.pid else psutil.pids():
+        with suppress(psutil.Error, ValueError, TypeError, OverflowError):
+            if java.token_flag(instance.token) in psutil.Process(pid).cmdline():
+                return replace(instance, pid=pid)
     return None
 
 
@@ -92,7 +95,8 @@ def stop(home: Home) -> bool:
     instance = running(home)
     if instance is None:
         return False
-    home.save_instance(replace(instance, ready=False))
+    with suppress(OSError):  # a full disk is a reason to stop
+        home.save_instance(replace(instance, ready=False))
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(instance.pid)
         process.terminate()
@@ -113,7 +117,7 @@ def trouble(home: Home) -> str:
         recent += home.log.read_text("utf-8", "replace")
         if re.search(r"\.OutOf\w*MemoryError", recent):
             return "it ran out of memory (GRAPHFRIENDS_HEAP sets how much it has)"
-        if shutil.disk_usage(home.neo4j).free < FULL_DISK_BYTES:
+        if java.disk_is_full(home.neo4j):
             return "the disk is full"
         if running(home) and (failures := re.findall(r"IOException: (.+)", recent)):
             return f"it cannot write to the disk ({failures[-1]})"
@@ -144,6 +148,7 @@ def _launch(home: Home) -> Instance:
     write_settings(home.neo4j, instance)
     if home.log.exists():
         home.log.replace(home.log.with_suffix(".previous.log"))
+    home.save_instance(instance)
     process = java.launch_server(home.neo4j, instance.token, home.log)
     instance = replace(instance, pid=process.pid)
     home.save_instance(instance)

@@ -146,6 +146,14 @@ def test_a_graph_with_hubs(holding, monkeypatch, rank):
     assert graph.common_all().rows() == reference.common_all(expected)
 
 
+@pytest.mark.parametrize(("others", "best"), [(1, "two"), (2, "one"), (3, "one")])
+def test_by_jaccard_one_mutual_friend_can_beat_two(holding, others, best):
+    # `one` scores 1/2, and `two` scores 2/3, 2/4 or 2/5.
+    pairs = [("me", "a"), ("me", "b"), ("one", "a"), ("two", "a"), ("two", "b")]
+    graph = holding(pairs + [("two", str(n)) for n in range(others)])
+    assert graph.suggest("me", 1, rank="jaccard")[0].name == best
+
+
 def test_a_score_halfway_between_two_roundings(holding):
     # 1 / 1024 is 0.0009765625.
     graph = holding([("hub", str(n)) for n in range(1024)])

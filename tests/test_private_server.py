@@ -1,8 +1,10 @@
 """The private server's life, through the commands."""
 
+import errno
 import gzip
 import hashlib
 import json
+import resource
 import socket
 import stat
 import threading
@@ -57,7 +59,8 @@ def test_from_first_start_through_a_kill_and_a_stop(home):
     assert private.running(home).bolt_port != first.bolt_port
     assert private.running(home).http_port == first.http_port
 
-    assert run("server", "stop").stdout == "Stopped.\n"
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0))
+    assert run("server", "stop", preexec_fn=no_room).stdout == "Stopped.\n"
     assert not status()["running"]
     (home.neo4j / "password").unlink()  # a lost password is replaced, and costs no data
     assert "HanMeimei\t3" in run("suggest", "Lily").stdout
@@ -68,6 +71,20 @@ def test_a_stale_pid_is_nobody_to_stop(home):
         home.save_instance(Instance(psutil.Process().pid, "old", 1, 2, ready=True))
     assert not status()["running"]
     assert run("server", "stop").stdout == "It was not running.\n"
+
+
+def test_a_server_whose_pid_was_never_recorded_is_found(home, monkeypatch):
+    launch, launched = java.launch_server, []
+
+    def launch_and_fail(*arguments):
+        launched.append(launch(*arguments))
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(java, "launch_server", launch_and_fail)
+    with pytest.raises(DatabaseError, match="No space"):
+        private.ensure_running(home)
+    assert run("add", "Ann", "Bob").returncode == 0
+    assert status()["pid"] == launched[0].pid
 
 
 def test_a_start_that_fails_shows_why(home):
@@ -123,6 +140,13 @@ def test_java_uses_the_class_archive_and_passes_over_a_damaged_one(tmp_path, mon
         file.seek(archive.path.stat().st_size // 2)
         file.write(bytes(range(256)) * 100)
     assert not is_used()
+
+
+def test_a_full_disk_is_named_though_no_log_could_say_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(java, "FULL_DISK_BYTES", 2**70)
+    settings.write_settings(tmp_path)
+    with pytest.raises(DatabaseError, match="import failed: the disk is full"):
+        java.run_admin(tmp_path, ["database", "import", "full"])
 
 
 def test_a_size_cannot_add_a_setting(monkeypatch, tmp_path):

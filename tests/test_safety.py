@@ -23,6 +23,8 @@ from helpers import (
 )
 
 from graphfriends import DatabaseError, FriendGraph, Removed
+from graphfriends.cypher import scanning
+from graphfriends.cypher.statements import Statements
 from graphfriends.loader import importer
 from graphfriends.server import private, store
 from graphfriends.server.database import Database
@@ -99,11 +101,11 @@ def test_the_importer_destroys_nothing(home, monkeypatch):
 
         # A large write stands in the log for a while before it shows in the graph.
         other.run("MATCH (n) DETACH DELETE n")
-        logged = store.write_mark(home)
         with ThreadPoolExecutor() as pool:
-            pool.submit(other.run, "UNWIND range(1, 100000) AS n CREATE (:Note {n: n})")
-            wait_until(lambda: store.write_mark(home) != logged)
+            write = pool.submit(other.run, "UNWIND range(1, 100000) AS n CREATE (:Note {n: n})")
+            wait_until(lambda: scanning.committing(Statements(other)) or write.done())
             graph.load(pairs)
+        assert len(builds) == 2
         assert other.read("MATCH (n:Note) RETURN count(n)")[0][0] == 100_000
     other.close()
 
