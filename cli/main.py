@@ -51,5 +51,5 @@ def main() -> None:
     _prepare_process()
     status = _run()
     with suppress(OSError):  # each command has flushed its own output, and reported any failure
-        sys.stdout.flush()
+        print(end="", flush=True)
     os._exit(status)  # taking the interpreter apart would add a tenth to a short command

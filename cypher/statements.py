@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from graphfriends.model.errors import BadUsage
 
 if TYPE_CHECKING:
-    from neo4j import Record
+    from neo4j import EagerResult, Record
 
     from graphfriends.server.database import Database
 
@@ -68,5 +68,5 @@ class Statements:
     def read(self, file: str, /, **parameters: Any) -> list["Record"]:
         return self.database.read(statement(file, self.schema), **parameters)
 
-    def write(self, file: str, /, **parameters: Any) -> list["Record"]:
+    def write(self, file: str, /, **parameters: Any) -> "EagerResult":
         return self.database.run(statement(file), **parameters)

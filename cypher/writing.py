@@ -26,44 +26,48 @@ def unmark_load(graph: Statements, input: str | None) -> None:
 
 def add_people(graph: Statements, names: list[str]) -> tuple[list[int], int]:
     """Return everyone's node id, and how many were new."""
-    row = graph.write("write/add_people", names=names)[0]
-    return row["ids"], row["added"]
+    written = graph.write("write/add_people", names=names)
+    return written.records[0]["ids"], written.summary.counters.nodes_created
 
 
 def add_friendships(graph: Statements, people: Nodes, bounds: list[int], friends: Nodes) -> int:
     """Person n's friends are those from `bounds[n]` up to `bounds[n + 1]`."""
     lists = {"bounds": bounds, "friendIds": friends.ids, "friendNames": friends.names}
-    return int(graph.write("write/add_friendships", **people._asdict(), **lists)[0]["added"])
+    return int(
+        graph.write("write/add_friendships", **people._asdict(), **lists).records[0]["added"]
+    )
 
 
 def add_few(graph: Statements, names: list[str], ends: list[tuple[int, int]]) -> tuple[int, int]:
     """Return how many people and how many friendships were new."""
-    row = graph.write("write/add_few", names=names, ends=ends)[0]
-    return row["newPeople"], row["newFriendships"]
+    counters = graph.write("write/add_few", names=names, ends=ends).summary.counters
+    return counters.nodes_created, counters.relationships_created
 
 
 def remove_friendships(graph: Statements, people: list[str], friends: list[str]) -> int:
     return int(
-        graph.write("write/remove_friendships", people=people, friends=friends)[0]["removed"]
+        graph.write("write/remove_friendships", people=people, friends=friends).records[0][
+            "removed"
+        ]
     )
 
 
 def remove_people(graph: Statements, names: list[str]) -> int:
-    return int(graph.write("write/remove_people", names=names)[0]["removed"])
+    return int(graph.write("write/remove_people", names=names).records[0]["removed"])
 
 
 def unlink_people(graph: Statements, names: list[str], limit: int) -> int:
-    return int(graph.write("write/unlink_people", names=names, limit=limit)[0]["removed"])
+    return int(graph.write("write/unlink_people", names=names, limit=limit).records[0]["removed"])
 
 
 def forget(graph: Statements, name: str, limit: int) -> bool:
     """Return whether there is more to erase."""
-    return any(row["more"] for row in graph.write("write/forget", name=name, limit=limit))
+    return any(row["more"] for row in graph.write("write/forget", name=name, limit=limit).records)
 
 
 def dismiss(graph: Statements, person: str, other: str) -> bool:
-    return bool(graph.write("write/dismiss", person=person, other=other)[0]["changed"])
+    return bool(graph.write("write/dismiss", person=person, other=other).records[0]["changed"])
 
 
 def undismiss(graph: Statements, person: str, other: str) -> bool:
-    return bool(graph.write("write/undismiss", person=person, other=other)[0]["changed"])
+    return bool(graph.write("write/undismiss", person=person, other=other).records[0]["changed"])

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +14,7 @@ from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
 from graphfriends.loader.friendships import Friendships, merge
+from graphfriends.model.errors import QueryTimeout
 from graphfriends.server import java, private, settings, store
 from graphfriends.server.home import Home
 
@@ -34,8 +36,14 @@ def import_if_empty(statements: Statements, graph: Friendships, input: str, comm
 
 def clear_if_only_friends(statements: Statements, size: int, input: str, command: str) -> bool:
     """Clear by replacing a private database that holds nothing else. Return whether it was."""
+
+    def has_only_friends() -> bool:
+        with suppress(QueryTimeout):  # batches are short enough for a graph's timeout
+            return scanning.only_friends(statements)
+        return False
+
     return size >= WORTH_RESTARTING and _replace_store(
-        statements, merge([])[0], input, command, lambda: scanning.only_friends(statements)
+        statements, merge([])[0], input, command, has_only_friends
     )
 
 

@@ -5,9 +5,9 @@ import random
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import neo4j
 from neo4j import exceptions
@@ -23,6 +23,8 @@ OLDEST_SERVER = (5, 26)
 CONNECT_SECONDS = 3.5
 DEADLOCK_SECONDS = 120
 OUTAGE_SECONDS = 5
+
+Taken = TypeVar("Taken")
 
 
 class Database:
@@ -86,12 +88,14 @@ class Database:
         if self._driver and self._owns_driver:
             self._driver.close()
 
-    def run(self, statement: str, **parameters: Any) -> list[neo4j.Record]:
+    def run(self, statement: str, **parameters: Any) -> neo4j.EagerResult:
         """Run a statement that writes. It may run twice, so it must be idempotent."""
-        return self._retried(statement, parameters, neo4j.WRITE_ACCESS)
+        return self._retried(
+            statement, parameters, neo4j.WRITE_ACCESS, neo4j.Result.to_eager_result
+        )
 
     def read(self, statement: str, **parameters: Any) -> list[neo4j.Record]:
-        return self._retried(statement, parameters, neo4j.READ_ACCESS)
+        return self._retried(statement, parameters, neo4j.READ_ACCESS, list[neo4j.Record])
 
     @contextmanager
     def ids_held(self) -> Iterator[None]:
@@ -113,14 +117,20 @@ class Database:
             notifications_min_severity="OFF",
         )
 
-    def _retried(self, text: str, parameters: dict[str, Any], access: str) -> list[neo4j.Record]:
+    def _retried(
+        self,
+        text: str,
+        parameters: dict[str, Any],
+        access: str,
+        take: Callable[[neo4j.Result], Taken],
+    ) -> Taken:
         query = neo4j.Query(text, timeout=self.timeout)
         first_failure, pause = None, 0.01
         while True:
             driver = self._connected()
             try:
                 with self._session(driver, access) as session:
-                    return list(session.run(query, parameters))
+                    return take(session.run(query, parameters))
             except FAILURES as error:
                 if self.home and self._restarted(self.home, driver, error):
                     continue

@@ -30,7 +30,7 @@ _FLAGS = (
     "-Dstdout.encoding=UTF-8",
     "-XX:+UseParallelGC",
     "-XX:-UsePerfData",
-    # With less inlining, compiling takes half the time, which a load would otherwise wait for.
+    # With less inlining, the compiler takes far less of the time that a load needs.
     "-XX:MaxInlineLevel=6",
     "-XX:FreqInlineSize=120",
     "-XX:InlineSmallCode=1000",

@@ -85,7 +85,7 @@ def test_the_importer_destroys_nothing(home, monkeypatch):
 
         graph.load(pairs)
         assert (len(builds), content(graph)) == (1, same(pairs))
-        assert other.run("MATCH (n:Note) DELETE n RETURN count(*)")[0][0] == 1
+        assert other.run("MATCH (n:Note) DELETE n RETURN count(*)").records[0][0] == 1
         other.run("MATCH (n) DETACH DELETE n")
 
         before = private.running(home)
@@ -129,7 +129,7 @@ def test_clearing_by_a_new_store_destroys_nothing(home, monkeypatch):
             other.run(theirs)
             graph.clear()
             assert private.running(home) == server
-            assert other.run("MATCH (n) DETACH DELETE n RETURN count(*)")[0][0] == 1
+            assert other.run("MATCH (n) DETACH DELETE n RETURN count(*)").records[0][0] == 1
 
         graph.load(EXAMPLE)
         graph.dismiss("Lily", "LiLei")

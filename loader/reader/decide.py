@@ -9,20 +9,12 @@ from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.dialect import BLANKS, COMMENT_MARKERS, Dialect
 from graphfriends.loader.reader.documents import Document
 from graphfriends.loader.reader.headed import under_header
-from graphfriends.loader.reader.header import (
-    column_index,
-    find_header,
-)
+from graphfriends.loader.reader.header import column_index, find_header
 from graphfriends.loader.reader.headless import title_lines, without_header
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.parse import Sheet
-from graphfriends.loader.reader.refinements import (
-    with_asked_columns,
-)
-from graphfriends.loader.reader.separators import (
-    main_separator,
-    union,
-)
+from graphfriends.loader.reader.refinements import with_asked_columns
+from graphfriends.loader.reader.separators import main_separator, union
 from graphfriends.model.errors import BadInput
 
 _MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)

@@ -7,11 +7,7 @@ from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.column_words import Role, role_of
 from graphfriends.loader.reader.dialect import Dialect
 from graphfriends.loader.reader.documents import Document
-from graphfriends.loader.reader.header import (
-    EXPORTED,
-    Header,
-    people_columns,
-)
+from graphfriends.loader.reader.header import EXPORTED, Header, people_columns
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.parse import Sheet
 from graphfriends.loader.reader.refinements import (
@@ -21,9 +17,7 @@ from graphfriends.loader.reader.refinements import (
     with_lists_in_cells,
     with_mixed_lines,
 )
-from graphfriends.loader.reader.separators import (
-    union,
-)
+from graphfriends.loader.reader.separators import union
 
 _RULE = re.compile(r"[-+=|: ]*---[-+=|: ]*")
 

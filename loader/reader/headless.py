@@ -5,9 +5,7 @@ from dataclasses import replace
 
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.dialect import BLANKS, POINTERS, Dialect, kinds_in
-from graphfriends.loader.reader.header import (
-    LINES_SEARCHED,
-)
+from graphfriends.loader.reader.header import LINES_SEARCHED
 from graphfriends.loader.reader.layout import as_lists, choose_layout, status_columns
 from graphfriends.loader.reader.options import InputOptions, Layout
 from graphfriends.loader.reader.parse import Sheet
@@ -19,11 +17,7 @@ from graphfriends.loader.reader.refinements import (
     with_lists_in_cells,
     with_mixed_lines,
 )
-from graphfriends.loader.reader.separators import (
-    CELLS_WEIGHED,
-    friend_separators,
-    union,
-)
+from graphfriends.loader.reader.separators import CELLS_WEIGHED, friend_separators, union
 from graphfriends.loader.reader.text import Rows, Spans, shortened
 from graphfriends.model.errors import AmbiguousInput
 
@@ -101,7 +95,12 @@ def without_header(sheet: Sheet, dialect: Dialect, options: InputOptions) -> Dia
     is_narrow = sheet.rows(dialect).widths.max(initial=0) <= dialect.friends[0] + 1
     if layout != "pairs" and is_narrow and b'"' in sheet.text.data:
         dialect = with_lists_in_cells(sheet, dialect, layout)
-    if dialect.layout == "pairs" and not layout and options.header is None:
+    if (
+        dialect.layout == "pairs"
+        and not layout
+        and options.header is None
+        and not options.exclusions
+    ):
         _refuse_doubtful_title(sheet.rows(dialect))
     return dialect
 

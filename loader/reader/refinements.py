@@ -7,9 +7,7 @@ import numpy as np
 
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.dialect import Dialect
-from graphfriends.loader.reader.header import (
-    column_index,
-)
+from graphfriends.loader.reader.header import column_index
 from graphfriends.loader.reader.options import InputOptions, Layout
 from graphfriends.loader.reader.parse import Sheet
 from graphfriends.loader.reader.separators import (
