@@ -65,6 +65,15 @@ def visit(file, person, other):
     return times
 
 
+def after_growing(file):
+    """For ten seconds the server keeps the plans that it made while the graph was tiny."""
+    with new_home(), FriendGraph.open() as graph:
+        graph.load(HERE.parent / "examples" / "friends.txt")
+        graph.stats()
+        graph.load(file)
+        return shown(timed(graph.stats)[0])
+
+
 def tour():
     sizes = ("20000 150000 --hub 6000 --seed 11", "200000 1500000 --hub 60000 --seed 12")
     columns = [visit(HERE.parent / "examples" / "friends.txt", "Lily", "LiLei")]
@@ -72,3 +81,5 @@ def tour():
     heading("Command / method", "8 people", "20,000 people", "200,000 people")
     for title in columns[0]:
         row(title, *(column[title] for column in columns))
+    growing = after_growing(generated("40000 100000 --seed 13"))
+    print(f"\nstats, just after growing from 8 people to 40,000: {growing}")
