@@ -113,7 +113,7 @@ class DatabaseEngine:
         people = scanning.overview(self.statements).people
         if not people:
             return UnknownPerson(name, advice=self._explain_emptiness())
-        if self._integer_keys or name.isdecimal():  # a similar id is just somebody else
+        if self._integer_keys or hints.is_id(name):
             return UnknownPerson(name)
         similar = asking.similar_names(self.statements, name, hints.PEOPLE_SCANNED)
         if people > hints.PEOPLE_SCANNED:

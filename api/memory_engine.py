@@ -63,7 +63,7 @@ class MemoryEngine:
         return person
 
     def _similar_names(self, name: str) -> list[str]:
-        if name.isdecimal():  # a similar id is just somebody else
+        if hints.is_id(name):
             return []
         near, names = hints.near_hints(name), self._graph.names.head(hints.PEOPLE_SCANNED)
         folded = names.str.to_lowercase()

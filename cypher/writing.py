@@ -1,6 +1,6 @@
 """The statements in `write/`. Each can run twice without harm."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphfriends.cypher.statements import Statements
 
@@ -10,6 +10,12 @@ CONSTRAINT = "graphfriends_person_name"
 class Nodes(NamedTuple):
     ids: list[int]
     names: list[str]
+
+
+def _count(graph: Statements, file: str, /, **parameters: Any) -> int:
+    """Run a statement whose whole answer is one number."""
+    ((count,),) = graph.write(file, **parameters).records
+    return int(count)
 
 
 def constrain_names(graph: Statements) -> None:
@@ -33,9 +39,7 @@ def add_people(graph: Statements, names: list[str]) -> tuple[list[int], int]:
 def add_friendships(graph: Statements, people: Nodes, bounds: list[int], friends: Nodes) -> int:
     """Person n's friends are those from `bounds[n]` up to `bounds[n + 1]`."""
     lists = {"bounds": bounds, "friendIds": friends.ids, "friendNames": friends.names}
-    return int(
-        graph.write("write/add_friendships", **people._asdict(), **lists).records[0]["added"]
-    )
+    return _count(graph, "write/add_friendships", **people._asdict(), **lists)
 
 
 def add_few(graph: Statements, names: list[str], ends: list[tuple[int, int]]) -> tuple[int, int]:
@@ -45,19 +49,15 @@ def add_few(graph: Statements, names: list[str], ends: list[tuple[int, int]]) ->
 
 
 def remove_friendships(graph: Statements, people: list[str], friends: list[str]) -> int:
-    return int(
-        graph.write("write/remove_friendships", people=people, friends=friends).records[0][
-            "removed"
-        ]
-    )
+    return _count(graph, "write/remove_friendships", people=people, friends=friends)
 
 
 def remove_people(graph: Statements, names: list[str]) -> int:
-    return int(graph.write("write/remove_people", names=names).records[0]["removed"])
+    return _count(graph, "write/remove_people", names=names)
 
 
 def unlink_people(graph: Statements, names: list[str], limit: int) -> int:
-    return int(graph.write("write/unlink_people", names=names, limit=limit).records[0]["removed"])
+    return _count(graph, "write/unlink_people", names=names, limit=limit)
 
 
 def forget(graph: Statements, name: str, limit: int) -> bool:
@@ -66,8 +66,8 @@ def forget(graph: Statements, name: str, limit: int) -> bool:
 
 
 def dismiss(graph: Statements, person: str, other: str) -> bool:
-    return bool(graph.write("write/dismiss", person=person, other=other).records[0]["changed"])
+    return bool(_count(graph, "write/dismiss", person=person, other=other))
 
 
 def undismiss(graph: Statements, person: str, other: str) -> bool:
-    return bool(graph.write("write/undismiss", person=person, other=other).records[0]["changed"])
+    return bool(_count(graph, "write/undismiss", person=person, other=other))

@@ -24,6 +24,11 @@ class Hints(NamedTuple):
     length: int
 
 
+def is_id(name: str) -> bool:
+    """An id gets no hint, because a similar one is just somebody else."""
+    return name.isdecimal()
+
+
 def near_hints(name: str) -> Hints:
     """Describe the names worth comparing with a mistyped one, cheaply enough for a scan.
 
