@@ -12,6 +12,7 @@ from graphfriends.model.errors import (
     NotConfirmed,
     QueryTimeout,
     ReadOnlyGraph,
+    UnfinishedLoad,
     UnknownPerson,
 )
 from graphfriends.model.results import Evaluation, LoadReport, Removed, Stats, Suggestion
@@ -35,6 +36,7 @@ __all__ = [
     "Removed",
     "Stats",
     "Suggestion",
+    "UnfinishedLoad",
     "UnknownPerson",
 ]
 

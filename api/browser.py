@@ -17,7 +17,7 @@ def browser_url(engine: Engine, person: Person | None) -> str:
     if not isinstance(engine, DatabaseEngine):
         raise BadUsage("Browser shows a database, and this graph is only in memory.")
     database = engine.statements.database
-    uri, page = database.addresses()
+    uri, page = database.connection.addresses()
     parts = urlsplit(uri)
     if page is None:
         host = parts.netloc.rpartition(":")[0] if parts.port else parts.netloc
@@ -27,7 +27,8 @@ def browser_url(engine: Engine, person: Person | None) -> str:
             if secure
             else f"http://{host}:{HTTP_PORT}/browser/"
         )
-    fields = {"dbms": f"{parts.scheme}://{database.user}@{parts.netloc}", "db": database.name}
+    user = database.connection.user
+    fields = {"dbms": f"{parts.scheme}://{user}@{parts.netloc}", "db": database.name}
     if person is not None:
         name = engine.name_of(person)
         engine.require([name])

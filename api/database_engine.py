@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from graphfriends.cypher import asking, scanning, writing
+from graphfriends.cypher import asking, scanning
 from graphfriends.cypher.asking import Key
 from graphfriends.cypher.statements import Statements
 from graphfriends.engine import Exclusions
+from graphfriends.loader import uniqueness
 from graphfriends.model import hints
-from graphfriends.model.errors import NoGraph, UnknownPerson
+from graphfriends.model.errors import BadInput, NoGraph, UnknownPerson
+from graphfriends.model.misspelling import is_form_of
 from graphfriends.model.names import Person, clean_name, name_order, name_text
 from graphfriends.model.ranking import Wanted
 from graphfriends.model.results import Suggestion
@@ -18,8 +20,7 @@ from graphfriends.popular import Popular
 from graphfriends.ranking import ranked
 
 if TYPE_CHECKING:
-    import polars as pl
-
+    from graphfriends.engine import Links
     from graphfriends.loader.friendships import Friendships
 
 FIRST_POPULAR = 100
@@ -41,7 +42,7 @@ class DatabaseEngine:
         return clean_name(person) if self.statements.schema.is_ours else name_text(person)
 
     def suggest(self, name: str, wanted: Wanted, exclusions: Exclusions) -> list[Suggestion]:
-        exclude = exclusions.names + (exclusions.pairs.friends_of(name) if exclusions.pairs else [])
+        exclude = exclusions.names_for(name)
         self._note_unused_types(exclusions.types)
         rows = ranked(self.statements, self.key(name), wanted, exclude, exclusions.types)
         if not rows:
@@ -66,7 +67,13 @@ class DatabaseEngine:
         return sorted(shared, key=name_order)
 
     def require(self, names: list[str]) -> None:
-        self._refuse_unknown(names, asking.known(self.statements, list(map(self.key, names))))
+        self._refuse_unknown(names, self.known(names))
+
+    def known(self, names: list[str]) -> list[str]:
+        return asking.known(self.statements, list(map(self.key, names)))
+
+    def scan(self, near: hints.Hints, people: int) -> list[str]:
+        return [] if self._integer_keys else asking.similar_names(self.statements, near, people)
 
     def snapshot(self) -> "Friendships":
         from graphfriends.loader.stored import stored_graph
@@ -76,16 +83,19 @@ class DatabaseEngine:
             logger.warning(self._explain_emptiness())
         return graph
 
-    def links(self, type: str) -> "tuple[pl.Series, pl.Series]":
+    def settled(self, types: list[str]) -> "tuple[Friendships, dict[str, Links]]":
+        from graphfriends.loader.settled import read_settled
         from graphfriends.loader.stored import stored_links
 
-        self._note_unused_types([type] if type != "DISMISSED" else [])
-        return stored_links(self.statements, type)
+        def read() -> "tuple[Friendships, dict[str, Links]]":
+            return self.snapshot(), {type: stored_links(self.statements, type) for type in types}
 
-    def constrain_once(self) -> None:
-        if not self._is_constrained:
-            writing.constrain_names(self.statements)
-            self._is_constrained = True
+        self._note_unused_types(set(types) - {"DISMISSED"})
+        return read_settled(self.statements, read) if self.statements.schema.is_ours else read()
+
+    def constrain_once(self) -> bool:
+        self._is_constrained = self._is_constrained or uniqueness.constrain(self.statements)
+        return self._is_constrained
 
     def close(self) -> None:
         self.statements.database.close()
@@ -110,15 +120,9 @@ class DatabaseEngine:
                 raise self._unknown(name)
 
     def _unknown(self, name: str) -> UnknownPerson:
-        people = scanning.overview(self.statements).people
-        if not people:
+        if not scanning.overview(self.statements).people:
             return UnknownPerson(name, advice=self._explain_emptiness())
-        if self._integer_keys or hints.is_id(name):
-            return UnknownPerson(name)
-        similar = asking.similar_names(self.statements, name, hints.PEOPLE_SCANNED)
-        if people > hints.PEOPLE_SCANNED:
-            similar += asking.known(self.statements, hints.slips(name))
-        return UnknownPerson(name, hints.nearest(name, similar))
+        return UnknownPerson(name, hints.nearest(name, hints.candidates(self, [name])))
 
     def _explain_emptiness(self) -> str:
         """Where there are other nodes, the people are probably among them: that is an error."""
@@ -147,9 +151,7 @@ class DatabaseEngine:
                 f"--relationship from: {', '.join(sorted(found.types)) or 'none'}."
             )
         self._integer_keys = isinstance(found.keys[0], int)
-        wanted = ("NODE", [schema.label], [schema.key])
-        indexes = scanning.indexes(self.statements)
-        if not any(index.type in ("RANGE", "TEXT") and index[2:] == wanted for index in indexes):
+        if not any(index.is_on_key(schema) for index in scanning.indexes(self.statements)):
             logger.warning(
                 f"There is no index on {schema.label}.{schema.key}, so each look-up scans every "
                 f"{schema.label}. A uniqueness constraint would give it one."
@@ -158,13 +160,18 @@ class DatabaseEngine:
     def _note_unused_types(self, types: Iterable[str]) -> None:
         """A mistyped type would exclude nobody, and look like success."""
         if new := set(types) - self._types_seen:
-            self._types_seen |= new
             in_use = scanning.vocabulary(self.statements).types
             for type in sorted(new - set(in_use)):
+                if meant := [other for other in sorted(in_use) if is_form_of(type, other)]:
+                    raise BadInput(
+                        f"No {type} relationship exists, so it would exclude nobody. Did you mean "
+                        f"{' or '.join(meant)}?"
+                    )
                 logger.warning(
                     f"No {type} relationship exists, so it excludes nobody. The types in use are "
                     f"{', '.join(sorted(in_use)) or 'none'}."
                 )
+            self._types_seen |= new
 
 
 def _in_order(names: list[str]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
+from graphfriends.model.hints import Directory
 from graphfriends.model.names import Person
 from graphfriends.model.ranking import Fill, Rank, Wanted
 from graphfriends.model.results import Suggestion
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from graphfriends.loader.friendships import Friendships
+
+    Links = tuple[pl.Series, pl.Series]
 
 
 class SuggestKeywords(TypedDict, total=False):
@@ -27,10 +30,13 @@ class SuggestKeywords(TypedDict, total=False):
 class Exclusions:
     names: list[str]
     types: list[str]
-    pairs: "Friendships | None"
+    pairs: "list[Friendships]"
+
+    def names_for(self, name: str) -> list[str]:
+        return self.names + [other for pairs in self.pairs for other in pairs.friends_of(name)]
 
 
-class Engine(Protocol):
+class Engine(Directory, Protocol):
     def name_of(self, person: Person) -> str: ...
 
     def suggest(self, name: str, wanted: Wanted, exclusions: Exclusions) -> list[Suggestion]: ...
@@ -38,8 +44,10 @@ class Engine(Protocol):
     def common(self, names: list[str]) -> list[str]:
         """Return the friends that all of them have: for one person, all their friends."""
 
-    def snapshot(self) -> "Friendships": ...
+    def snapshot(self) -> "Friendships":
+        """Return the graph as it is now, even in the middle of a load."""
 
-    def links(self, type: str) -> "tuple[pl.Series, pl.Series]": ...
+    def settled(self, types: list[str]) -> "tuple[Friendships, dict[str, Links]]":
+        """Return the graph as no load has half changed it, with its links of these types."""
 
     def close(self) -> None: ...

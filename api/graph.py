@@ -4,15 +4,18 @@ import dataclasses
 import logging
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from graphfriends.cypher import scanning, writing
+from graphfriends.cypher import marking, writing
 from graphfriends.cypher.statements import Schema, Statements
 from graphfriends.database_engine import DatabaseEngine
+from graphfriends.loader import uniqueness
+from graphfriends.loader.marks import Turn
 from graphfriends.loader.reader.options import InputKeywords, InputOptions
-from graphfriends.model.errors import BadInput, NotConfirmed, ReadOnlyGraph
+from graphfriends.model.errors import BadInput, ReadOnlyGraph
 from graphfriends.model.names import Person, name_order
 from graphfriends.model.results import LoadReport, Removed
 from graphfriends.questions import Questions
@@ -26,7 +29,7 @@ LINKS_A_TRANSACTION = 20_000
 
 
 class FriendGraph(Questions):
-    """A friend graph, from `open` or `from_files`. Threads may share one."""
+    """A friend graph, from `open` or `from_files`. Threads and forked processes may share one."""
 
     @classmethod
     def open(
@@ -72,7 +75,8 @@ class FriendGraph(Questions):
         reading = _read(sources, options)
         for note in reading.notes():
             logging.getLogger("graphfriends").info(note)
-        return cls(MemoryEngine(reading.graph))
+        inputs = [path if path == "-" else os.path.abspath(path) for path in reading.paths]
+        return cls(MemoryEngine(reading.graph), inputs)
 
     @staticmethod
     def inspect(*sources: Any, **options: Unpack[InputKeywords]) -> LoadReport:
@@ -98,76 +102,77 @@ class FriendGraph(Questions):
         *sources: Any,
         replace: bool = False,
         confirm: bool | Callable[[str], bool] = False,
+        max_removed: float | None = None,
         **options: Unpack[InputKeywords],
     ) -> LoadReport:
         """Add people and friendships from paths, pairs, a mapping of lists, a data frame or a
         networkx graph. All the input is read and checked before anything is written.
 
         `replace` makes the graph equal to the input. Removing over a tenth of it needs
-        `confirm`: True, or a function that is given the question and answers it.
+        `confirm`: True, or a function that is given the question and answers it. `max_removed`
+        takes the place of both: up to that share is removed unasked, and more is refused.
         """
-        from graphfriends.loader.loading import load
+        from graphfriends.loader import loading, replacing
 
-        engine = self._writable()
-        reading = _read(sources, options)
-
-        def confirm_removal(people: int, friendships: int) -> None:
-            removal = f"remove {friendships:,} friendships and {people:,} people from {self}"
-            if not (confirm(f"This would {removal}.") if callable(confirm) else confirm):
-                raise NotConfirmed(f"Nothing changed: it takes confirm=True to {removal}.")
-
-        command = _command_to_finish(reading, InputOptions(**options), replace)
-        loaded = load(
-            engine.statements,
-            reading.graph,
-            reading.identity(),
-            command,
-            confirm_removal if replace else None,
-        )
-        engine.popular.forget()
+        with self._writing() as engine:
+            guard = replacing.Guard(str(self), replace, confirm, max_removed)
+            reading = _read(sources, options)
+            command = _command_to_finish(reading, InputOptions.of(**options), guard.as_arguments())
+            if replace:
+                replacing.refuse_failed_dump(reading)
+                loaded = loading.replace(engine.statements, reading.graph, command, guard.approve)
+            else:
+                loaded = loading.load(engine.statements, reading.graph, command)
         return dataclasses.replace(reading.report(), **vars(loaded))
 
     def add(self, person: Person, friend: Person) -> bool:
         """Add one friendship, and its people if need be. Return whether it is new."""
-        engine = self._writable()
-        names = sorted(self._two(person, friend, "be their own friend"), key=name_order)
-        engine.constrain_once()
-        return bool(writing.add_few(engine.statements, names, [(0, 1)])[1])
+        with self._writing() as engine:
+            names = sorted(self._two(person, friend, "be their own friend"), key=name_order)
+            is_constrained = engine.constrain_once()
+            return bool(uniqueness.add_few(engine.statements, names, [(0, 1)], is_constrained)[1])
 
     def remove(self, person: Person, friend: Person) -> bool:
         """Remove one friendship, and keep both people. Return whether they were friends."""
-        engine = self._writable()
-        one, other = self._two(person, friend, "be their own friend")
-        engine.require([one, other])
-        return bool(writing.remove_friendships(engine.statements, [one], [other]))
+        with self._writing() as engine:
+            one, other = self._two(person, friend, "be their own friend")
+            engine.require([one, other])
+            return bool(writing.remove_friendships(engine.statements, [one], [other]))
 
     def dismiss(self, person: Person, other: Person, *, undo: bool = False) -> bool:
         """Never suggest `other` to `person`. Return whether that changed anything."""
-        engine = self._writable()
-        names = self._two(person, other, "dismiss themselves")
-        engine.require(list(names))
-        return (writing.undismiss if undo else writing.dismiss)(engine.statements, *names)
+        with self._writing() as engine:
+            names = self._two(person, other, "dismiss themselves")
+            engine.require(list(names))
+            return (writing.undismiss if undo else writing.dismiss)(engine.statements, *names)
 
     def forget(self, person: Person) -> None:
         """Erase a person, with every relationship and property that they have."""
-        engine = self._writable()
-        name = engine.name_of(person)
-        engine.require([name])
-        while writing.forget(engine.statements, name, LINKS_A_TRANSACTION):
-            pass
+        with self._writing() as engine:
+            name = engine.name_of(person)
+            engine.require([name])
+            while writing.forget(engine.statements, name, LINKS_A_TRANSACTION):
+                pass
 
     def clear(self) -> Removed:
         """Erase all friendships and dismissals, and the people who carry nothing else."""
         from graphfriends.loader.loading import clear
 
-        return clear(self._writable().statements)
+        with self._writing() as engine:
+            return clear(engine.statements)
 
     def unfinished_loads(self) -> list[str]:
         """Return a command for each load that is under way or was cut short, to finish it."""
         engine = self._engine
         if isinstance(engine, DatabaseEngine) and engine.statements.schema.is_ours:
-            return scanning.unfinished_loads(engine.statements)
+            return sorted({m.command for m in marking.marks(engine.statements) if m.command})
         return []
+
+    def accept(self) -> int:
+        """Take the graph as it is after loads that were cut short. Return how many there were."""
+        with self._writing() as engine, Turn(engine.statements, exclusive=True) as turn:
+            turn.drop_earlier_marks()
+            return sum(mark.command is not None for mark in turn.earlier)
 
     def browser_url(self, person: Person | None = None) -> str:
         """Return the address of Neo4j Browser on this graph, perhaps with a query ready that
@@ -188,8 +193,15 @@ class FriendGraph(Questions):
             raise ReadOnlyGraph(
                 "A graph with its own label, relationship or key is only ever read."
             )
-        engine.popular.forget()
         return engine
+
+    @contextmanager
+    def _writing(self) -> Iterator[DatabaseEngine]:
+        engine = self._writable()
+        try:
+            yield engine
+        finally:
+            engine.popular.forget()
 
     def _two(self, person: Person, other: Person, what: str) -> tuple[str, str]:
         names = self._engine.name_of(person), self._engine.name_of(other)
@@ -201,14 +213,14 @@ class FriendGraph(Questions):
 def _read(sources: tuple[Any, ...], options: InputKeywords) -> "Reading":
     from graphfriends.loader.reader.read import read
 
-    return read(sources, InputOptions(**options))
+    return read(sources, InputOptions.of(**options))
 
 
-def _command_to_finish(reading: "Reading", options: InputOptions, replace: bool) -> str:
+def _command_to_finish(reading: "Reading", options: InputOptions, replacing: list[str]) -> str:
     paths = [os.path.abspath(path) if os.path.exists(path) else path for path in reading.paths]
     if not paths:
-        return f"graph.load(...{', replace=True' if replace else ''}), with the same data"
-    flags = [*options.as_arguments(), *(["--replace"] if replace else [])]
+        return f"graph.load(...{', replace=True' if replacing else ''}), with the same data"
+    flags = [*options.as_arguments(), *replacing]
     return os.fsencode(shlex.join(["graphfriends", "load", *paths, *flags])).decode(
         errors="replace"
     )

@@ -6,6 +6,7 @@ import time
 from graphfriends.cypher import asking
 from graphfriends.cypher.statements import Statements
 from graphfriends.model.names import name_order
+from graphfriends.native.forks import PerProcess
 
 REMEMBERED_SECONDS = 300
 
@@ -16,14 +17,14 @@ class Popular:
         self._names: list[str] = []
         self._is_everyone = False
         self._expires = 0.0
-        self._lock = threading.Lock()
+        self._lock = PerProcess(threading.Lock)
 
     def forget(self) -> None:
         self._expires = 0
 
     def first(self, count: int) -> tuple[list[str], bool]:
         """Return so many of the best-connected, and whether that is everyone."""
-        with self._lock:
+        with self._lock.get():
             if time.monotonic() > self._expires:
                 self._names, self._is_everyone = [], False
                 self._expires = time.monotonic() + REMEMBERED_SECONDS

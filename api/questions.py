@@ -1,12 +1,17 @@
 """The reading half of `FriendGraph`."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from graphfriends.engine import Engine, Exclusions, SuggestKeywords
 from graphfriends.formats.output import Format, Output
+from graphfriends.loader.reader.overlap import refuse_output_in_input
+from graphfriends.loader.reader.values import each_source, is_path
 from graphfriends.model.errors import BadUsage
+from graphfriends.model.exclusion_check import ExclusionCheck
+from graphfriends.model.listing import one_or_more
 from graphfriends.model.names import Person
 from graphfriends.model.ranking import Fill, Pairs, Rank, Wanted, WantedPairs
 from graphfriends.model.results import Evaluation, Stats, Suggestion
@@ -19,8 +24,10 @@ if TYPE_CHECKING:
 
 
 class Questions:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, inputs: Sequence[str] = ()) -> None:
         self._engine = engine
+        self._inputs = inputs  # the paths that it was read from
+        self._exclusion_check = ExclusionCheck(engine)
 
     def friends(self, person: Person) -> list[str]:
         """Return a person's friends, in the order of names."""
@@ -43,11 +50,11 @@ class Questions:
         return next(iter(self.suggest_each([person], limit, **options).values()))
 
     def suggest_each(
-        self, people: Iterable[Person], limit: int = 10, **options: Unpack[SuggestKeywords]
+        self, people: Person | Iterable[Person], limit: int = 10, **options: Unpack[SuggestKeywords]
     ) -> dict[str, list[Suggestion]]:
         """Like `suggest` for several people, reading the exclusions once."""
         wanted, exclusions = self._request(limit, **options)
-        names = dict.fromkeys(map(self._engine.name_of, people))
+        names = dict.fromkeys(map(self._engine.name_of, one_or_more("people", people)))
         return {name: self._engine.suggest(name, wanted, exclusions) for name in names}
 
     @overload
@@ -76,8 +83,12 @@ class Questions:
         """Return everyone's suggestions as a frame, or stream them to the file `output`."""
         from graphfriends.whole_graph import suggestions
 
-        request = self._request(limit, **options)
-        return _delivered(lambda: suggestions(self._engine, *request, via), output, format)
+        return self._delivered(
+            lambda: suggestions(self._engine, *self._request(limit, **options), via),
+            output,
+            format,
+            also_read=[options.get("exclude_pairs")],
+        )
 
     @overload
     def common_all(
@@ -107,7 +118,7 @@ class Questions:
         from graphfriends.whole_graph import common_friends
 
         wanted = WantedPairs(pairs, min_mutual)
-        return _delivered(lambda: common_friends(self._engine, wanted, lists), output, format)
+        return self._delivered(lambda: common_friends(self._engine, wanted, lists), output, format)
 
     @overload
     def export(self) -> "pl.DataFrame": ...
@@ -119,7 +130,7 @@ class Questions:
         """Return every friendship once. A person alone has a null friend."""
         from graphfriends.whole_graph import friendships
 
-        return _delivered(lambda: friendships(self._engine), output, format)
+        return self._delivered(lambda: friendships(self._engine), output, format)
 
     def stats(self) -> Stats:
         from graphfriends.batch.network import Network
@@ -133,7 +144,7 @@ class Questions:
         from graphfriends.batch.evaluate import check_evaluation, choose_hidden, evaluate
 
         check_evaluation(limit, hide, seed)
-        graph = self._engine.snapshot()
+        graph, _ = self._engine.settled([])
         return evaluate(graph, choose_hidden(len(graph), hide, seed), limit)
 
     def _request(
@@ -146,29 +157,35 @@ class Questions:
         exclude_pairs: Any = None,
         exclude_relationship: str | Iterable[str] = (),
     ) -> tuple[Wanted, Exclusions]:
-        wanted, pairs = Wanted(limit, min_mutual, rank, fill), None
+        wanted, pairs = Wanted(limit, min_mutual, rank, fill), []
+        names = list(map(self._engine.name_of, one_or_more("exclude", exclude)))
+        self._exclusion_check.people(names)
         if exclude_pairs is not None:
-            from graphfriends.loader.reader.read import read_exclusions
+            from graphfriends.loader.reader.excluded import read_excluded
 
-            pairs = read_exclusions(exclude_pairs)
-        names = [self._engine.name_of(person) for person in _listed(exclude)]
-        return wanted, Exclusions(names, _listed(exclude_relationship), pairs)
+            pairs = [
+                read_excluded(one, self._exclusion_check) for one in each_source([exclude_pairs])
+            ]
+        types = one_or_more("exclude_relationship", exclude_relationship)
+        if odd := [type for type in types if not isinstance(type, str)]:
+            raise BadUsage(f"exclude_relationship takes the names of types, not {odd[0]!r:.60}.")
+        return wanted, Exclusions(names, types, pairs)
 
+    def _delivered(
+        self,
+        make: "Callable[[], Table]",
+        output: str | Path | None,
+        format: Format | None,
+        also_read: Iterable[Any] = (),
+    ) -> "pl.DataFrame | None":
+        if output is not None:
+            chosen = Output.choose(output, format)
+            paths = map(os.fspath, filter(is_path, each_source(also_read)))
+            refuse_output_in_input(chosen.path, [*self._inputs, *paths])
+            chosen.write(make())
+            return None
+        if format is not None:
+            raise BadUsage("A format is for a file: pass output too.")
+        from graphfriends.formats.frames import as_frame
 
-def _listed(values: Any) -> list[Any]:
-    return (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )
-
-
-def _delivered(
-    make: "Callable[[], Table]", output: str | Path | None, format: Format | None
-) -> "pl.DataFrame | None":
-    if output is not None:
-        Output.choose(output, format).write(make())
-        return None
-    if format is not None:
-        raise BadUsage("A format is for a file: pass output too.")
-    from graphfriends.formats.frames import as_frame
-
-    return as_frame(make())
+        return as_frame(make())

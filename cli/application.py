@@ -17,6 +17,7 @@ COMMANDS = {
         changing.dismiss,
         changing.forget,
         changing.clear,
+        changing.accept,
     ),
     "Examine": (asking.export, asking.stats, asking.evaluate),
 }

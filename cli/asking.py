@@ -84,8 +84,8 @@ def suggest(
         run_on_spark("suggest_all", cluster, source, destination, limit=limit, via=via, **options)
         return
     options["exclude_relationship"] = exclude_relationship or ()
-    output = destination.chosen()
-    with source.open() as graph:
+    output = destination.chosen(source.files, exclude_pairs)
+    with source.open(check_loads=not everyone) as graph:
         if not people:
             graph.suggest_all(
                 limit, via=via, output=destination.path, format=output.format, **options
@@ -139,8 +139,8 @@ def common(
         return
     if people:
         refuse_given("named people; it needs --all", pairs=pairs, min_mutual=min_mutual)
-    output = destination.chosen()
-    with source.open() as graph:
+    output = destination.chosen(source.files)
+    with source.open(check_loads=not everyone) as graph:
         if not people:
             graph.common_all(**vars(wanted), output=destination.path, format=output.format)
             return
@@ -154,7 +154,7 @@ def friends(
     destination: Destination,
 ) -> None:
     """A person's friends."""
-    output = destination.chosen()
+    output = destination.chosen(source.files)
     with source.open() as graph:
         found = graph.friends(person)
     _write_friends(output, found, f"{person} has no friends yet.")
@@ -162,14 +162,14 @@ def friends(
 
 def export(source: Source, destination: Destination) -> None:
     """Every friendship once, in a form that `load` reads back."""
-    output = destination.chosen()
-    with source.open() as graph:
+    output = destination.chosen(source.files)
+    with source.open(check_loads=False) as graph:
         graph.export(destination.path, output.format)
 
 
 def stats(source: Source, destination: Destination) -> None:
     """The graph's size, and the most rows that each --all job would write."""
-    output = destination.chosen()
+    output = destination.chosen(source.files)
     with source.open() as graph:
         output.write(replace(_records([graph.stats()]), is_one_record=True))
 
@@ -183,8 +183,8 @@ def evaluate(
     destination: Destination,
 ) -> None:
     """Which ranking suits this graph: hides some friendships, and counts how many each finds."""
-    output = destination.chosen()
-    with source.open() as graph:
+    output = destination.chosen(source.files)
+    with source.open(check_loads=False) as graph:
         output.write(_records(graph.evaluate(limit, hide, seed)))
 
 

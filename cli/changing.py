@@ -20,6 +20,10 @@ A = Annotated[str, typer.Argument(metavar="A")]
 B = Annotated[str, typer.Argument(metavar="B")]
 
 
+def _share(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
 def load(
     files: Annotated[
         list[str], typer.Argument(metavar="FILE", help="Files, folders, or - for standard input.")
@@ -34,6 +38,14 @@ def load(
             help="Make the graph equal to the files. Asks before removing over a tenth of it.",
         ),
     ] = False,
+    max_removed: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            parser=_share,
+            help="With --replace: remove up to this share (0.25 or 25%) unasked, and never more.",
+        ),
+    ] = None,
     yes: Yes = False,
     *,
     reading: Reading,
@@ -43,7 +55,9 @@ def load(
     if dry_run:
         from graphfriends.graph import FriendGraph
 
-        refuse_given("--dry-run, which compares with no database", replace=replace)
+        refuse_given(
+            "--dry-run, which compares with no database", replace=replace, max_removed=max_removed
+        )
         report = FriendGraph.inspect(*files, **reading.keywords())
         _show(report)
         for person, friend in report.sample:
@@ -53,7 +67,11 @@ def load(
     keywords = reading.keywords()
     with connection.open(check_loads=False) as graph:
         report = graph.load(
-            *files, replace=replace, confirm=lambda warning: confirm(warning, yes), **keywords
+            *files,
+            replace=replace,
+            confirm=lambda warning: confirm(warning, yes),
+            max_removed=max_removed,
+            **keywords,
         )
         _show(report)
         result(f"Added {_sizes(report.new_people or 0, report.new_friendships or 0)} to {graph}.")
@@ -112,6 +130,13 @@ def clear(yes: Yes = False, *, connection: Connection) -> None:
         graph.check_writable()
         confirm(f"This erases every person, friendship and dismissal from {graph}.", yes)
         result(f"From {graph}, removed {_removal(graph.clear())}")
+
+
+def accept(connection: Connection) -> None:
+    """Take the graph as it is after a load that was cut short."""
+    with connection.open(check_loads=False) as graph:
+        count = graph.accept()
+        result(f"Gave up {counted(count, 'unfinished load')} in {graph}. The graph is unchanged.")
 
 
 def _sizes(people: int, friendships: int) -> str:

@@ -39,8 +39,12 @@ def _run() -> int:
     except GraphFriendsError as error:
         say(f"Error: {error}")
         return error.exit_status
-    except (MemoryError, OSError) as error:
-        say(f"Error: {getattr(error, 'strerror', None) or 'out of memory'}.")
+    except MemoryError:
+        say("Error: out of memory.")
+        return 1
+    except OSError as error:
+        cause = error.strerror or str(error) or type(error).__name__
+        say(f"Error: {cause}" + (f": {error.filename}." if error.filename else "."))
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -14,7 +14,9 @@ import typer
 
 from graphfriends.cli.talk import say
 from graphfriends.formats.output import Format, Output
+from graphfriends.loader.reader.conditions import conditions_in
 from graphfriends.loader.reader.options import InputKeywords, Layout
+from graphfriends.loader.reader.overlap import refuse_output_in_input
 from graphfriends.model.errors import BadUsage
 
 if TYPE_CHECKING:
@@ -61,7 +63,7 @@ class Connection:
 
         import_driver()
         from graphfriends.graph import FriendGraph
-        from graphfriends.server.database import login
+        from graphfriends.server.connection import login
 
         given = {name: value for name, value in vars(self).items() if name != "user"}
         with FriendGraph.open(auth=login(self.user) if self.user else None, **given) as graph:
@@ -90,25 +92,23 @@ class Reading:
         bool | None, _input("Whether the first row names the columns.", "--header/--no-header")
     ] = None
     where: Annotated[
-        list[str] | None, _input("Keep only such rows. Repeatable.", metavar="COLUMN=VALUE")
+        list[str] | None,
+        _input(
+            "Keep only such rows; also !=, <, <=, > and >=. Repeatable.", metavar="COLUMN=VALUE"
+        ),
     ] = None
     encoding: Annotated[
         str | None, _input("For text that is not UTF-8, such as cp1252.", metavar="NAME")
     ] = None
 
     def keywords(self) -> InputKeywords:
-        where: dict[str, list[str]] = {}
-        for condition in self.where or ():
-            column, equals, value = condition.partition("=")
-            if not equals or not column:
-                raise BadUsage(f"--where takes COLUMN=VALUE, not {condition!r}.")
-            where.setdefault(column, []).append(value)
+        conditions_in(self.where or ())  # so that a mistake shows before any work is done
         columns = None if self.columns is None else [c.strip() for c in self.columns.split(",")]
         return {
             "layout": self.layout,
             "columns": columns,
             "header": self.header,
-            "where": where,
+            "where": self.where or (),
             "encoding": self.encoding,
         }
 
@@ -131,14 +131,15 @@ class Source:
             refuse_given("a database; add --from FILE", **vars(self.reading))
 
     @contextmanager
-    def open(self) -> Iterator["FriendGraph"]:
+    def open(self, check_loads: bool = True) -> Iterator["FriendGraph"]:
+        """The whole-graph jobs make their own check of loads."""
         self.check()
         if self.files:
             from graphfriends.graph import FriendGraph
 
             yield FriendGraph.from_files(*self.files, **self.reading.keywords())
         else:
-            with self.connection.open() as graph:
+            with self.connection.open(check_loads) as graph:
                 yield graph
 
 
@@ -167,8 +168,10 @@ class Destination:
     def path(self) -> str:
         return self.output or "-"
 
-    def chosen(self) -> Output:
-        return Output.choose(self.path, self.format)
+    def chosen(self, *inputs: list[str] | None) -> Output:
+        output = Output.choose(self.path, self.format)
+        refuse_output_in_input(output.path, [path for paths in inputs for path in paths or ()])
+        return output
 
 
 @dataclass(frozen=True)

@@ -28,12 +28,13 @@ def start() -> None:
 
 def stop() -> None:
     """Stop it. The data stays."""
-    from graphfriends.server import private
+    from graphfriends.server import private, staging
 
     home, was_running = Home(), False
     if home.neo4j.exists():
         with home.locked():
             was_running = private.stop(home)
+            staging.discard_leftovers(home)
     result("Stopped." if was_running else "It was not running.")
 
 

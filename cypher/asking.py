@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphfriends.cypher.statements import Statements
-from graphfriends.model.hints import NAMES_COMPARED, near_hints
+from graphfriends.model.hints import NAMES_COMPARED, Hints
 from graphfriends.model.ranking import Wanted
 
 Key = str | int
@@ -66,9 +66,8 @@ def known(graph: Statements, names: Sequence[Key]) -> list[str]:
     return list(graph.read("ask/known", names=list(names))[0]["found"])
 
 
-def similar_names(graph: Statements, name: str, scanned: int) -> list[str]:
-    hints = near_hints(name)._asdict()
-    rows = graph.read("ask/similar_names", scanned=scanned, limit=NAMES_COMPARED, **hints)
+def similar_names(graph: Statements, hints: Hints, scanned: int) -> list[str]:
+    rows = graph.read("ask/similar_names", scanned=scanned, limit=NAMES_COMPARED, **hints._asdict())
     return [row["name"] for row in rows]
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from graphfriends.cypher.statements import Statements, statement
+from graphfriends.cypher.statements import Schema, Statements, statement
 
 # One transaction's memory is capped, so a graph is read in blocks of this many ids.
 BLOCK_IDS = 2**15
@@ -29,6 +29,11 @@ class Index(NamedTuple):
     entity: str
     labels: list[str]
     properties: list[str]
+    constraint: str | None
+
+    def is_on_key(self, schema: Schema) -> bool:
+        covered = self.entity, self.labels, self.properties
+        return self.type in ("RANGE", "TEXT") and covered == ("NODE", [schema.label], [schema.key])
 
 
 class People(NamedTuple):
@@ -40,16 +45,8 @@ def overview(graph: Statements) -> Overview:
     return Overview(*graph.read("scan/overview")[0])
 
 
-def only_friends(graph: Statements) -> bool:
-    return bool(graph.read("scan/only_friends")[0]["onlyFriends"])
-
-
 def committing(graph: Statements) -> set[str]:
     return set(graph.read("scan/committing")[0]["ids"])
-
-
-def unfinished_loads(graph: Statements) -> list[str]:
-    return sorted(graph.read("scan/unfinished_loads")[0]["commands"])
 
 
 def vocabulary(graph: Statements) -> Vocabulary:

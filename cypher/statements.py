@@ -1,6 +1,7 @@
 """Loads statements from their files, for our own graph or for one under other names."""
 
 import re
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
@@ -64,9 +65,12 @@ class Statements:
 
     database: "Database"
     schema: Schema = OURS
+    before_write: Callable[[], None] = lambda: None
 
     def read(self, file: str, /, **parameters: Any) -> list["Record"]:
         return self.database.read(statement(file, self.schema), **parameters)
 
-    def write(self, file: str, /, **parameters: Any) -> "EagerResult":
-        return self.database.run(statement(file), **parameters)
+    def write(self, file: str, /, **parameters: Any) -> list["EagerResult"]:
+        """Return the result of each try that may have committed."""
+        self.before_write()
+        return self.database.write(statement(file), **parameters)

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from graphfriends.cypher.statements import Statements
+from graphfriends.cypher.statements import Statements, statement
 
 CONSTRAINT = "graphfriends_person_name"
 
@@ -14,26 +14,17 @@ class Nodes(NamedTuple):
 
 def _count(graph: Statements, file: str, /, **parameters: Any) -> int:
     """Run a statement whose whole answer is one number."""
-    ((count,),) = graph.write(file, **parameters).records
-    return int(count)
+    return max(int(tried.records[0][0]) for tried in graph.write(file, **parameters))
 
 
 def constrain_names(graph: Statements) -> None:
-    graph.write("write/constrain_names")
-
-
-def mark_load(graph: Statements, input: str, command: str) -> None:
-    graph.write("write/mark_load", input=input, command=command)
-
-
-def unmark_load(graph: Statements, input: str | None) -> None:
-    graph.write("write/unmark_load", input=input)
+    graph.database.run(statement("write/constrain_names"))
 
 
 def add_people(graph: Statements, names: list[str]) -> tuple[list[int], int]:
     """Return everyone's node id, and how many were new."""
-    written = graph.write("write/add_people", names=names)
-    return written.records[0]["ids"], written.summary.counters.nodes_created
+    tries = graph.write("write/add_people", names=names)
+    return tries[-1].records[0]["ids"], max(t.summary.counters.nodes_created for t in tries)
 
 
 def add_friendships(graph: Statements, people: Nodes, bounds: list[int], friends: Nodes) -> int:
@@ -44,8 +35,8 @@ def add_friendships(graph: Statements, people: Nodes, bounds: list[int], friends
 
 def add_few(graph: Statements, names: list[str], ends: list[tuple[int, int]]) -> tuple[int, int]:
     """Return how many people and how many friendships were new."""
-    counters = graph.write("write/add_few", names=names, ends=ends).summary.counters
-    return counters.nodes_created, counters.relationships_created
+    tries = [t.summary.counters for t in graph.write("write/add_few", names=names, ends=ends)]
+    return max((counters.nodes_created, counters.relationships_created) for counters in tries)
 
 
 def remove_friendships(graph: Statements, people: list[str], friends: list[str]) -> int:
@@ -62,7 +53,8 @@ def unlink_people(graph: Statements, names: list[str], limit: int) -> int:
 
 def forget(graph: Statements, name: str, limit: int) -> bool:
     """Return whether there is more to erase."""
-    return any(row["more"] for row in graph.write("write/forget", name=name, limit=limit).records)
+    last_try = graph.write("write/forget", name=name, limit=limit)[-1]
+    return any(row["more"] for row in last_try.records)
 
 
 def dismiss(graph: Statements, person: str, other: str) -> bool:

@@ -9,8 +9,9 @@ FORMULA = "'*[=+@\t\r-]"
 _is_formula = re.compile(FORMULA).match
 # Beyond the CSV rules, a name is quoted when it would read as a comment, padding or a NULL.
 _needs_quotes = {
-    separator: re.compile(f'["\r\n{separator}]|^[#%`\\s]|\\s$|^\\\\N$').search
-    for separator in "\t,"
+    separator: re.compile(f'["\r\n{cuts}]|^[#%`\\s]|\\s$|^\\\\N$').search
+    # In many countries a spreadsheet also cuts CSV at semicolons or tabs.
+    for separator, cuts in {"\t": "\t", ",": ",;\t"}.items()
 }
 # Control characters, and the marks that reorder text around them.
 _ACTIVE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

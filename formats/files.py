@@ -5,6 +5,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
+
+MOST_LINKS = 40
 
 
 @contextmanager
@@ -23,3 +26,25 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def opened_whole(path: Path) -> Iterator[BinaryIO]:
+    """Open a file in the same way. `/dev/stdout` and its kind are written where they stand."""
+    if (descriptor := descriptor_named(path)) is not None:
+        with open(descriptor, "wb", closefd=False) as file:
+            yield file
+    else:
+        with whole_file(path) as draft, draft.open("wb") as file:
+            yield file
+
+
+def descriptor_named(path: Path) -> int | None:
+    for _ in range(MOST_LINKS):
+        folder = os.path.realpath(path.parent)
+        if path.name.isdecimal() and folder == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = Path(folder, path.readlink())
+    return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -59,11 +60,11 @@ def as_table(frame: pl.DataFrame) -> Table:
     return Table(columns, names.to_list(), [Block(cells, members)])
 
 
-def write_parquet(table: Table, path: Path) -> None:
+def write_parquet(table: Table, file: BinaryIO, scratch: Path | None) -> None:
     # polars cannot append to a Parquet file, so blocks wait on disk and not in memory.
-    with TemporaryDirectory(dir=path.parent, prefix=".parts-") as folder:
+    with TemporaryDirectory(dir=scratch, prefix=".parts-") as folder:
         parts: list[Path] = []
         for frame in as_frames(table):
             parts.append(Path(folder, str(len(parts))))
             frame.write_parquet(parts[-1], compression="lz4", statistics=False)
-        pl.scan_parquet(parts, glob=False).sink_parquet(path)
+        pl.scan_parquet(parts, glob=False).sink_parquet(file)

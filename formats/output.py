@@ -2,11 +2,12 @@
 
 import codecs
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Literal, cast, get_args
+from typing import Any, BinaryIO, Literal, cast, get_args
 
-from graphfriends.formats.files import whole_file
+from graphfriends.formats.files import opened_whole
 from graphfriends.formats.text import as_text
 from graphfriends.model.errors import BadUsage, GraphFriendsError
 from graphfriends.model.ranking import check_choice
@@ -17,6 +18,8 @@ Format = Literal["table", "tsv", "csv", "json", "jsonl", "hadoop", "parquet"]
 EXTENSIONS = {"tsv": "tsv", "txt": "tsv", "": "tsv", "ndjson": "jsonl"} | {
     name: name for name in ("csv", "json", "jsonl", "parquet")
 }
+COMPRESSIONS = (".gz", ".bz2", ".xz")
+OTHER_PACKINGS = (".7z", ".br", ".lz4", ".tar", ".tgz", ".zip", ".zst")
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,13 @@ class Output:
         if path.is_dir() or not path.parent.is_dir():
             cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
             raise GraphFriendsError(f"Cannot write {path}: {cause}.")
-        chosen = format or EXTENSIONS.get(path.suffix[1:].lower())
+        if path.suffix.lower() in OTHER_PACKINGS:
+            raise BadUsage(f"Cannot write {path.suffix}. Use {', '.join(COMPRESSIONS)}.")
+        suffix = (Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path).suffix
+        chosen = format or EXTENSIONS.get(suffix[1:].lower())
         if chosen is None:
             known = ", ".join(f".{extension}" for extension in sorted(EXTENSIONS) if extension)
-            raise BadUsage(f"No format ends in {path.suffix}. Use {known}, or add --format.")
+            raise BadUsage(f"No format ends in {suffix}. Use {known}, or add --format.")
         return cls(path, cast(Format, chosen))
 
     def write(self, table: Table) -> None:
@@ -49,16 +55,18 @@ class Output:
             self._write_to_screen_or_pipe(table)
             return
         try:
-            with whole_file(self.path) as draft:
+            with opened_whole(self.path) as plain, _compressing(plain, self.path) as file:
                 if self.format == "parquet":
                     from graphfriends.formats.frames import write_parquet
 
-                    write_parquet(table, draft)
-                    return
-                with draft.open("wb") as file:
+                    is_draft = isinstance(plain.name, str) and Path(plain.name).is_file()
+                    write_parquet(table, file, Path(plain.name).parent if is_draft else None)
+                else:
                     # Without the mark, spreadsheets read UTF-8 as a legacy encoding.
                     file.write(codecs.BOM_UTF8 if self.format == "csv" else b"")
                     self._write_text(table, file)
+        except BrokenPipeError:
+            raise  # the reader has all that it wants
         except OSError as error:
             raise GraphFriendsError(
                 f"Cannot write {self.path}: {error.strerror or error}."
@@ -85,3 +93,21 @@ class Output:
             file.writelines(f"{line}\n".encode() for line, _ in as_lines(table, None))
         else:
             file.writelines(as_text(table, self.format, file.isatty()))
+
+
+def _compressing(file: BinaryIO, path: Path) -> AbstractContextManager[Any]:
+    match path.suffix.lower():
+        case ".gz":
+            import gzip
+
+            # With no name and no time in its header, the same rows give the same bytes.
+            return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
+        case ".bz2":
+            import bz2
+
+            return bz2.open(file, "wb")
+        case ".xz":
+            import lzma
+
+            return lzma.open(file, "wb")
+    return nullcontext(file)

@@ -1,8 +1,10 @@
 """Clean, numbered friendships: the form in which a graph is loaded, compared and computed on."""
 
+import hashlib
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -47,6 +49,14 @@ class Friendships:
 
     def __len__(self) -> int:
         return len(self.low)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same people and friendships, however they were written."""
+        found = hashlib.sha256(self.names.str.join("\0").item().encode())
+        found.update(self.low.data)
+        found.update(self.high.data)
+        return found.hexdigest()
 
     def keys(self) -> NDArray[np.int64]:
         return pair_keys(self.low, self.high)
@@ -126,6 +136,15 @@ def merge(parts: Sequence[Listed]) -> tuple[Friendships, Tally]:
     count = unpack_distinct(keys, listed, low, high, two_sided)
     tally = Tally(listed - count, int(loops[0]), int(two_sided[0]), sample)
     return Friendships(names, low[:count], high[:count]), tally
+
+
+def merge_few(pairs: list[tuple[str, str]]) -> Friendships:
+    """Like `merge` for clean names, without polars' threads."""
+    names = sorted({name for pair in pairs for name in pair}, key=name_order)
+    id_of = {name: place for place, name in enumerate(names)}
+    ends = {tuple(sorted((id_of[one], id_of[other]))) for one, other in pairs if one != other}
+    low, high = np.array(sorted(ends), np.uint32).reshape(-1, 2).T.copy()
+    return Friendships(pl.Series(names, dtype=pl.String), low, high)
 
 
 def _first_friendships(names: pl.Series, keys: NDArray[np.uint64]) -> tuple[tuple[str, str], ...]:

@@ -1,21 +1,17 @@
-"""Replaces the private server's store with one from Neo4j's offline importer: for a first load,
-and to clear."""
+"""A first load into the private server, by Neo4j's offline importer and a swap of the store."""
 
 import logging
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
-from graphfriends.cypher import scanning, writing
+from graphfriends.cypher import marking, scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
-from graphfriends.loader.friendships import Friendships, merge
-from graphfriends.model.errors import QueryTimeout
-from graphfriends.server import java, private, settings, store
+from graphfriends.loader.friendships import Friendships
+from graphfriends.server import java, private, settings, staging, store
 from graphfriends.server.home import Home
 
 # From this many friendships on, importing beats Bolt; from the second, even with a restart.
@@ -23,48 +19,21 @@ WORTH_IMPORTING = 100_000
 WORTH_RESTARTING = 400_000
 # From here on the import runs long enough to repay Java's optimising compiler.
 LONG_IMPORT = 3_000_000
+COMMIT_SECONDS = 30
 
 
-def import_if_empty(statements: Statements, graph: Friendships, input: str, command: str) -> bool:
+def import_if_empty(statements: Statements, graph: Friendships, command: str) -> bool:
     """Load by replacing a private database that holds nothing. Return whether that was done."""
     home = statements.database.home
-    worth = WORTH_RESTARTING if home and store.has_database(home) else WORTH_IMPORTING
-    return len(graph) >= worth and _replace_store(
-        statements, graph, input, command, lambda: not scanning.overview(statements).nodes
-    )
-
-
-def clear_if_only_friends(statements: Statements, size: int, input: str, command: str) -> bool:
-    """Clear by replacing a private database that holds nothing else. Return whether it was."""
-
-    def has_only_friends() -> bool:
-        with suppress(QueryTimeout):  # batches are short enough for a graph's timeout
-            return scanning.only_friends(statements)
-        return False
-
-    return size >= WORTH_RESTARTING and _replace_store(
-        statements, merge([])[0], input, command, has_only_friends
-    )
-
-
-def _replace_store(
-    statements: Statements,
-    graph: Friendships,
-    input: str,
-    command: str,
-    is_disposable: Callable[[], bool],
-) -> bool:
-    home = statements.database.home
-    if home is None:
+    if not home or len(graph) < (WORTH_RESTARTING if store.has_database(home) else WORTH_IMPORTING):
         return False
     # Under the lock the server cannot be asked: a connection that needs the lock would wait.
     mark = None
     if store.has_database(home):
-        scanning.overview(statements)  # a start writes to the log too
+        if scanning.overview(statements).nodes:  # this also starts the server, which writes
+            return False
         mark = store.write_mark(home)
-        _await_commits(statements)
-        has_theirs = any(index.name != writing.CONSTRAINT for index in scanning.indexes(statements))
-        if has_theirs or not is_disposable():
+        if not _commits_have_ended(statements) or not _is_empty(statements):
             return False
 
     def is_untouched() -> bool:
@@ -73,34 +42,44 @@ def _replace_store(
     with home.locked():
         if not is_untouched():
             return False
-        with store.building_site(home) as site:
-            _build(home, site, graph, input, command)
+        with staging.staging_folder(home) as folder:
+            _build(home, folder, graph, command)
             was_running = is_untouched() and private.stop(home)
             # Now nothing can write, and the log shows whether anything has since the check.
             swapped = is_untouched()
             if swapped:
-                store.swap_in(home, site)
+                store.swap_in(home, folder)
             else:
                 logging.getLogger("graphfriends").info("Someone wrote meanwhile; keeping that.")
         private.start(home, announce=not was_running)
     if swapped:
         writing.constrain_names(statements)
-        writing.unmark_load(statements, input)
+        marking.unmark(statements, [graph.digest])
     return swapped
 
 
-def _await_commits(statements: Statements) -> None:
+def _is_empty(statements: Statements) -> bool:
+    has_theirs = any(index.name != writing.CONSTRAINT for index in scanning.indexes(statements))
+    return not has_theirs and not scanning.overview(statements).nodes
+
+
+def _commits_have_ended(statements: Statements) -> bool:
+    """Wait a while for the commits that are in the log, and do not yet show in the graph."""
+    deadline = time.monotonic() + COMMIT_SECONDS
     under_way = scanning.committing(statements)
-    while under_way:
+    while under_way and time.monotonic() < deadline:
         time.sleep(0.05)
         under_way &= scanning.committing(statements)
+    return not under_way
 
 
-def _build(home: Home, site: Path, graph: Friendships, input: str, command: str) -> None:
+def _build(home: Home, folder: Path, graph: Friendships, command: str) -> None:
     people = graph.names.to_frame("name").with_row_index(":ID")
-    marker = pl.DataFrame({":ID": [len(people)], "input": [input], "command": [command]})
+    # The graph is whole once it is swapped in. This mark stands until it has its constraint too.
+    fields = {"input": graph.digest, "command": command, "partial:boolean": False}
+    marker = pl.DataFrame([{":ID": len(people), **fields}])
     friendships = pl.DataFrame({":START_ID": graph.low, ":END_ID": graph.high})
-    has_line_ends = graph.names.str.contains("[\r\n]").any() or "\n" in input + command
+    has_line_ends = graph.names.str.contains("[\r\n]").any() or "\n" in command
     arguments = [
         *("database", "import", "full", store.DATABASE),
         "--nodes=Person=people.csv",
@@ -115,6 +94,6 @@ def _build(home: Home, site: Path, graph: Friendships, input: str, command: str)
     with progress("Importing"), ThreadPoolExecutor(1) as pool:
         password = pool.submit(private.ensure_password, home)
         for name, frame in (("people", people), ("marker", marker), ("friendships", friendships)):
-            frame.write_csv(site / f"{name}.csv", quote_style="non_numeric")
-        java.run_admin(site, arguments, short_lived=len(graph) < LONG_IMPORT)
+            frame.write_csv(folder / f"{name}.csv", quote_style="non_numeric")
+        java.run_admin(folder, arguments, short_lived=len(graph) < LONG_IMPORT)
         password.result()

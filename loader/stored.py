@@ -12,6 +12,7 @@ from graphfriends.cypher import scanning
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
 from graphfriends.loader.friendships import Friendships, Ids, Listed, merge
+from graphfriends.native.forks import require_polars
 from graphfriends.native.threads import in_order, thread_count
 
 MOST_READERS = 4
@@ -19,14 +20,19 @@ MOST_READERS = 4
 
 def stored_graph(graph: Statements) -> Friendships:
     """Blocks are read in separate transactions: an edit made meanwhile may or may not show."""
+    require_polars()
+    return graph.database.with_stable_ids(lambda: _read_graph(graph))
+
+
+def _read_graph(graph: Statements) -> Friendships:
     readers = min(thread_count() + 1, MOST_READERS)
 
     def read_people(block: int) -> tuple[NDArray[np.int64], pl.Series]:
         ids, names = scanning.people(graph, block)
         return np.array(ids, np.int64), pl.Series(names, dtype=pl.String)
 
-    held = scanning.overview(graph)  # also waits for a server that is being replaced
-    with graph.database.ids_held(), progress("Reading the graph"), ThreadPoolExecutor(1) as pool:
+    held = scanning.overview(graph)
+    with progress("Reading the graph"), ThreadPoolExecutor(1) as pool:
         friendship_blocks = pool.submit(scanning.friendship_blocks, graph, held.friendships)
         blocks = scanning.people_blocks(graph)
         people = list(in_order(read_people, blocks, readers))

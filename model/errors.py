@@ -10,7 +10,15 @@ class GraphFriendsError(Exception):
 
 
 class BadInput(GraphFriendsError):
-    """A file, a row or a name that cannot be read."""
+    """A file, a row or a name that cannot be read. Whatever names an input option goes in
+    `advice`, which is replaced where the input takes no options."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(cause, advice)
+        self.cause, self.advice = cause, advice
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.advice}".rstrip()
 
 
 class AmbiguousInput(BadInput):
@@ -22,14 +30,12 @@ class UnknownPerson(GraphFriendsError):
 
     def __init__(self, name: str, near: Sequence[str] = (), advice: str = "") -> None:
         super().__init__(name, near, advice)
-        self.advice = advice or "Names must match exactly, case included."
-        self.name = name
-        self.near = tuple(near)
+        self.name, self.near, self.advice = name, tuple(near), advice
 
     def __str__(self) -> str:
-        if self.near:
-            return f"Nobody is called {self.name!r}. Did you mean {', '.join(self.near)}?"
-        return f"Nobody is called {self.name!r}. {self.advice}"
+        guess = f"Did you mean {', '.join(self.near)}?" if self.near else ""
+        help = f"{guess} {self.advice}".strip() or "Names must match exactly, case included."
+        return f"Nobody is called {self.name!r}. {help}"
 
 
 class NoGraph(GraphFriendsError):
@@ -56,5 +62,13 @@ class DatabaseError(GraphFriendsError):
     exit_status = 3
 
 
+class Forbidden(DatabaseError):
+    """The user's role does not allow a statement, or the database is read-only."""
+
+
 class QueryTimeout(DatabaseError):
-    """The server ended a query that ran past the graph's `timeout`."""
+    """A query, or the wait for a load, ran past the graph's `timeout`."""
+
+
+class UnfinishedLoad(DatabaseError):
+    """A load was cut short, so the graph is not fit for a whole-graph job."""

@@ -1,12 +1,11 @@
 """Finds the names that a mistyped one could stand for, in a time that no graph's size can raise.
 
-An engine compares the name with its first `PEOPLE_SCANNED` people. If it has more, it also looks
-up the name's `slips`.
+The name is compared with the first `PEOPLE_SCANNED` people, and its `slips` are looked up.
 """
 
 from collections.abc import Iterable
 from string import ascii_lowercase, digits
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from graphfriends.model.names import name_order
 
@@ -22,6 +21,35 @@ class Hints(NamedTuple):
     head: str
     tail: str
     length: int
+
+    def fit(self, name: str) -> bool:
+        folded = name.lower()
+        ends_alike = folded.startswith(self.head) or folded.endswith(self.tail)
+        return self.folded in folded or (ends_alike and abs(len(folded) - self.length) <= 1)
+
+
+class Directory(Protocol):
+    """The people of a graph, wherever it is kept."""
+
+    def known(self, names: list[str]) -> list[str]:
+        """Return those of the names that are people."""
+
+    def scan(self, hints: Hints, people: int) -> list[str]:
+        """Among the first so many people, return the names that fit."""
+
+
+def candidates(directory: Directory, names: Iterable[str]) -> set[str]:
+    """Return the people who are worth comparing with any of these names."""
+    names = [name for name in names if not is_id(name)]
+    scanned = (directory.scan(near_hints(name), PEOPLE_SCANNED) for name in names)
+    one_slip_away = [slip for name in names for slip in slips(name)]
+    return set(directory.known(one_slip_away) if names else ()).union(*scanned)
+
+
+def fitting(hints: Hints, names: Iterable[str]) -> list[str]:
+    """Scan names that are at hand."""
+    found = sorted(filter(hints.fit, names), key=lambda name: name.lower() != hints.folded)
+    return found[:NAMES_COMPARED]
 
 
 def is_id(name: str) -> bool:

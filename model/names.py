@@ -4,10 +4,11 @@ import re
 import unicodedata
 from contextlib import suppress
 from numbers import Integral
+from uuid import UUID
 
 from graphfriends.model.errors import BadInput
 
-Person = str | int
+Person = str | int | UUID
 
 MAX_NAME_BYTES = 1000
 # Spelled out because Python, polars and Java disagree on what white space is.
@@ -21,10 +22,14 @@ NUMERIC_NAME = f"[0-9]{{1,{MOST_DIGITS}}}"
 _is_numeric = re.compile(NUMERIC_NAME).fullmatch
 
 
+def check_person(person: object, where: str = "") -> None:
+    if isinstance(person, bool) or not isinstance(person, str | Integral | UUID):
+        subject = f"{where}: a person" if where else "A person"
+        raise BadInput(f"{subject} is a string, an integer or a UUID, not {person!r:.60}.")
+
+
 def name_text(person: Person) -> str:
-    """Return a person, given as a string or an integer, as text."""
-    if isinstance(person, bool) or not isinstance(person, str | Integral):
-        raise BadInput(f"A person is a string or an integer, not {person!r}.")
+    check_person(person)
     text = str(person)
     with suppress(UnicodeError):  # under an ASCII locale, arguments arrive as undecoded bytes
         text = text.encode(errors="surrogateescape").decode()

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 import llvmlite.binding as llvm
 import numba
@@ -26,7 +27,9 @@ def compile_to_object(
             _helpers.add(helper)
 
     words = (types.CPointer(getattr(types, dtype)) if dtype else types.int64 for dtype in signature)
-    compiled = numba.cfunc(types.int64(*words), error_model="numpy", forceinline=True)(function)
+    # NUMBA_DISABLE_JIT is for debugging an application's own functions; ours must be compiled.
+    with patch.object(numba.config, "DISABLE_JIT", False):
+        compiled = numba.cfunc(types.int64(*words), error_model="numpy", forceinline=True)(function)
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = entry_point
     for other in module.functions:

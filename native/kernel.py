@@ -24,12 +24,14 @@ from typing import Any, Generic, ParamSpec
 import numpy as np
 import platformdirs
 
+from graphfriends.native.forks import PerProcess
+
 Arguments = ParamSpec("Arguments")
 Signature = tuple[str | None, ...]  # an array's dtype, or None for an integer
 
 ENTRY_POINT = "graphfriends_kernel"
 
-_llvm_lock = threading.Lock()
+_llvm_lock = PerProcess(threading.Lock)
 
 
 class kernel(Generic[Arguments]):
@@ -40,7 +42,7 @@ class kernel(Generic[Arguments]):
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> int:
         signature = tuple(a.dtype.name if isinstance(a, np.ndarray) else None for a in arguments)
         if signature not in self._linked:
-            with _llvm_lock:
+            with _llvm_lock.get():
                 if signature not in self._linked:
                     self._linked[signature] = _link(self._machine_code(signature), signature)
         return int(self._linked[signature](*map(_as_word, arguments)))

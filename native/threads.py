@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from graphfriends.model.errors import BadUsage
+from graphfriends.native import machine
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -15,8 +16,7 @@ Result = TypeVar("Result")
 def thread_count() -> int:
     chosen = os.environ.get("GRAPHFRIENDS_THREADS")
     if not chosen:
-        allowed = getattr(os, "sched_getaffinity", None)
-        return len(allowed(0)) if allowed else os.cpu_count() or 1
+        return machine.cores()
     if not chosen.isdecimal() or int(chosen) < 1:
         raise BadUsage(f"GRAPHFRIENDS_THREADS must be a number from 1 up, not {chosen!r}.")
     return int(chosen)

@@ -1,35 +1,37 @@
-"""A connection to any Neo4j: statements are retried, and failures become our own errors."""
+"""Runs statements on any Neo4j: they are retried, and failures become our own errors."""
 
+import math
 import os
 import random
 import re
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import neo4j
 from neo4j import exceptions
 
 from graphfriends.model.errors import BadUsage, DatabaseError
-from graphfriends.server import private
-from graphfriends.server.failures import FAILURES, LOST, code_of, explained, timed_out
+from graphfriends.server import failures, private
+from graphfriends.server.connection import Connection
+from graphfriends.server.failures import FAILURES, LOST
 from graphfriends.server.home import Home
 from graphfriends.server.store import DATABASE
 
-USER = "neo4j"
 OLDEST_SERVER = (5, 26)
-CONNECT_SECONDS = 3.5
 DEADLOCK_SECONDS = 120
-OUTAGE_SECONDS = 5
+# A cluster takes over 20 seconds to notice that it has lost its leader.
+OUTAGE_SECONDS = 30
+# For a server that is up but cannot do the work, as when it lacks memory.
+TROUBLE_SECONDS = 5
+READ_ATTEMPTS = 5
 
-Taken = TypeVar("Taken")
+Result = TypeVar("Result")
 
 
 class Database:
-    """Safe to share between threads. `home` is set for the private server, which starts on the
-    first statement."""
+    """Safe to share between threads, and with forked processes."""
 
     def __init__(
         self,
@@ -42,26 +44,15 @@ class Database:
     ) -> None:
         if timeout is not None and not timeout > 0:
             raise BadUsage("timeout must be a number of seconds above 0.")
-        if sum(given is not None for given in (uri, driver, home)) > 1:
-            raise BadUsage("Give only one of uri, driver and home.")
         self.timeout = timeout
-        self.uri = uri or (None if driver or home else os.environ.get("NEO4J_URI"))
-        self.home = None if self.uri or driver else home or Home()
+        self.connection = Connection(uri, auth, driver, home)
+        self.home = self.connection.home
         self.name = database or os.environ.get("NEO4J_DATABASE") or None
-        self._driver, self._owns_driver = driver, driver is None
-        self.user = USER if self.home else auth[0] if isinstance(auth, tuple) else login()[0]
-        self._lock = threading.Lock()
-        self._token: str | None = None  # of the private server that the driver points at
-        self._closed = False
         if self.home:
             if auth or database not in (None, DATABASE):
                 raise BadUsage("A user or a database needs a URI too: --uri, or NEO4J_URI.")
             self.name = DATABASE
             return
-        if self.uri:
-            if "@" in self.uri:
-                raise BadUsage("Leave the user and password out of the URI; see NEO4J_PASSWORD.")
-            self._driver = _new_driver(self.uri, auth or login())
         try:
             self._check_server()
         except BaseException:
@@ -71,42 +62,95 @@ class Database:
     def __str__(self) -> str:
         if self.home:
             return f"the private Neo4j in {self.home.path}"
-        where = self.uri or "the given driver's server"
+        where = self.connection.uri or "the given driver's server"
         return f"database {self.name} at {where}" if self.name else where
 
-    def addresses(self) -> tuple[str, str | None]:
-        """Return the server's URI, and that of its Browser where we know it."""
-        if self.home:
-            instance = private.ensure_running(self.home)
-            return instance.uri, instance.browser
-        if not self.uri:
-            raise BadUsage("A graph opened through a driver does not know its address.")
-        return self.uri, None
-
     def close(self) -> None:
-        self._closed = True
-        if self._driver and self._owns_driver:
-            self._driver.close()
-
-    def run(self, statement: str, **parameters: Any) -> neo4j.EagerResult:
-        """Run a statement that writes. It may run twice, so it must be idempotent."""
-        return self._retried(
-            statement, parameters, neo4j.WRITE_ACCESS, neo4j.Result.to_eager_result
-        )
+        self.connection.close()
 
     def read(self, statement: str, **parameters: Any) -> list[neo4j.Record]:
-        return self._retried(statement, parameters, neo4j.READ_ACCESS, list[neo4j.Record])
+        return self._retried(neo4j.READ_ACCESS, self._query(statement, parameters))
+
+    def run(self, statement: str, **parameters: Any) -> list[neo4j.Record]:
+        """Run a statement on the server that takes writes. It may run twice."""
+        return self._retried(neo4j.WRITE_ACCESS, self._query(statement, parameters))
+
+    def write(self, statement: str, **parameters: Any) -> list[neo4j.EagerResult]:
+        """Like `run`, for a statement that reports what it changed. Return the result of each try
+        that may have committed: after a lost reply, the second finds nothing left to change."""
+        results = []
+
+        def work(session: neo4j.Session) -> None:
+            with session.begin_transaction(timeout=self.timeout) as transaction:
+                results.append(transaction.run(statement, parameters).to_eager_result())
+                try:
+                    transaction.commit()
+                except exceptions.Neo4jError as error:
+                    if not isinstance(error, LOST):
+                        results.pop()  # the server said that it did not commit
+                    raise
+
+        self._retried(neo4j.WRITE_ACCESS, work)
+        return results
+
+    def run_if_up(self, statement: str, **parameters: Any) -> list[neo4j.Record] | None:
+        """Try once, and start no server. Return None if that fails."""
+        if driver := self.connection.current_driver():
+            with suppress(*FAILURES), self._session(driver, neo4j.WRITE_ACCESS) as session:
+                return list(session.run(statement, parameters))
+        return None
+
+    def last_commit(self) -> frozenset[str]:
+        """Return a value that changes with every commit, from any client."""
+
+        def bookmarks(session: neo4j.Session) -> frozenset[str]:
+            session.run("RETURN 1").consume()
+            return session.last_bookmarks().raw_values
+
+        return self._retried(neo4j.WRITE_ACCESS, bookmarks)
+
+    def with_stable_ids(self, read: Callable[[], Result]) -> Result:
+        """Run many reads during which no node id comes to mean another node.
+
+        Neo4j reuses no id while a transaction from before its deletion is open. If the connection
+        that holds ours is dropped, the reads still stand as long as nothing was written.
+        """
+        for _ in range(READ_ATTEMPTS):
+            before = self.last_commit()
+            with self._held_transaction() as is_open:
+                was_open, result = is_open(), read()
+                if was_open and is_open():
+                    return result
+            if self.last_commit() == before:
+                return result
+        raise DatabaseError(
+            f"The connection to {self} was dropped in each of {READ_ATTEMPTS} tries to read the "
+            "graph while it was being changed. Try again over a steadier link."
+        )
 
     @contextmanager
-    def ids_held(self) -> Iterator[None]:
-        """Neo4j reuses no node id while a transaction from before its deletion is open."""
-        session = self._session(self._connected(), neo4j.READ_ACCESS)
+    def _held_transaction(self) -> Iterator[Callable[[], bool]]:
+        """Try to open a transaction, and yield a test of whether it is open."""
+        session, transaction = self._session(self.connection.driver(), neo4j.READ_ACCESS), None
+        with suppress(*FAILURES):
+            transaction = session.begin_transaction(timeout=0)
+
+        def is_open() -> bool:
+            with suppress(*FAILURES):
+                return transaction is not None and bool(transaction.run("RETURN 1").single())
+            return False
+
         try:
-            with session, session.begin_transaction(timeout=0) as transaction:
-                transaction.run("RETURN 1").consume()
-                yield
-        except FAILURES as error:
-            raise explained(error, str(self), self.home) from error
+            yield is_open
+        finally:
+            with suppress(*FAILURES):
+                session.close()
+
+    def _query(
+        self, statement: str, parameters: dict[str, Any]
+    ) -> Callable[[neo4j.Session], list[neo4j.Record]]:
+        query = neo4j.Query(statement, timeout=self.timeout)
+        return lambda session: list(session.run(query, parameters))
 
     def _session(self, driver: neo4j.Driver, access: str) -> neo4j.Session:
         return driver.session(
@@ -117,102 +161,50 @@ class Database:
             notifications_min_severity="OFF",
         )
 
-    def _retried(
-        self,
-        text: str,
-        parameters: dict[str, Any],
-        access: str,
-        take: Callable[[neo4j.Result], Taken],
-    ) -> Taken:
-        query = neo4j.Query(text, timeout=self.timeout)
-        first_failure, pause = None, 0.01
+    def _retried(self, access: str, work: Callable[[neo4j.Session], Result]) -> Result:
+        driver = self.connection.driver()
+        deadline = time.monotonic() + (self.timeout or math.inf)
+        first_failure, pause, has_restarted = None, 0.01, False
         while True:
-            driver = self._connected()
             try:
                 with self._session(driver, access) as session:
-                    return take(session.run(query, parameters))
+                    return work(session)
             except FAILURES as error:
-                if self.home and self._restarted(self.home, driver, error):
-                    continue
-                first_failure = first_failure or time.monotonic()
-                if time.monotonic() - first_failure >= self._patience(error):
-                    raise explained(error, str(self), self.home) from error
+                now = time.monotonic()
+                first_failure = first_failure or now
+                is_overdue = now >= deadline
+                if failures.timed_out(error, is_overdue):
+                    raise failures.timeout_in(str(self)) from error
+                if self.home and self.connection.drop_if_stale(driver):
+                    # A server that was stopped stays so, as does one that this statement crashes.
+                    is_down = private.running(self.home) is None
+                    gives_up = is_down and (has_restarted or not private.has_crashed(self.home))
+                    has_restarted |= is_down
+                else:
+                    gives_up = is_overdue or now - first_failure >= self._patience(error)
+                if gives_up:
+                    raise failures.explained(error, str(self), self.home) from error
             time.sleep(pause * random.random())
             pause = min(2 * pause, 0.5)
+            driver = self.connection.driver()
 
     def _patience(self, error: Exception) -> float:
-        if "Deadlock" in code_of(error):
+        if failures.is_deadlock(error):
             return DEADLOCK_SECONDS
-        if self.home and self._driver is None:
-            return 0
-        passing = isinstance(error, (*LOST, exceptions.TransientError)) and not timed_out(error)
-        return OUTAGE_SECONDS if passing else 0
-
-    def _connected(self) -> neo4j.Driver:
-        if self._closed:
-            raise BadUsage("This graph is closed.")
-        driver = self._driver
-        if driver is not None:
-            return driver
-        assert self.home
-        with self._lock:
-            if self._driver is None:
-                instance = private.ensure_running(self.home)
-                self._driver = _new_driver(instance.uri, (USER, self.home.password()))
-                self._token = instance.token
-            return self._driver
-
-    def _restarted(self, home: Home, driver: neo4j.Driver, error: Exception) -> bool:
-        """Has another server taken over, as after a first load? If none runs, this statement
-        fails and the next one starts it."""
-        if "Deadlock" in code_of(error) or timed_out(error):
-            return False
-        instance = private.running(home)
-        if instance and instance.ready and instance.token == self._token:
-            return driver is not self._driver
-        with home.locked():
-            instance = private.running(home)
-        with self._lock:
-            if self._driver is driver:
-                self._driver = None  # other threads may still hold it, so it closes later
-                _retire(driver)
-        return instance is not None
+        if isinstance(error, LOST) and not self.home:
+            return OUTAGE_SECONDS
+        was_deleted_meanwhile = failures.code_of(error).endswith("EntityNotFound")
+        may_pass = was_deleted_meanwhile or isinstance(error, (*LOST, exceptions.TransientError))
+        return TROUBLE_SECONDS if may_pass else 0
 
     def _check_server(self) -> None:
+        """A server that has never answered is not waited for: the address is probably wrong."""
         try:
-            self._connected().verify_connectivity()  # a statement would wait out two attempts
-            with self._session(self._connected(), neo4j.READ_ACCESS) as session:
+            driver = self.connection.driver()
+            driver.verify_connectivity()  # a statement would wait out two attempts
+            with self._session(driver, neo4j.READ_ACCESS) as session:
                 agent = session.run("RETURN 1").consume().server.agent
         except (*FAILURES, ValueError) as error:
-            raise explained(error, str(self), self.home) from error
+            raise failures.explained(error, str(self), self.home) from error
         if tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2])) < OLDEST_SERVER:
             raise DatabaseError(f"{self} runs {agent}; Neo4j 5.26 or later is needed.")
-
-
-def login(user: str | None = None) -> tuple[str, str]:
-    return user or os.environ.get("NEO4J_USERNAME") or USER, os.environ.get("NEO4J_PASSWORD", "")
-
-
-def _retire(driver: neo4j.Driver) -> None:
-    closer = threading.Timer(OUTAGE_SECONDS, driver.close)
-    closer.daemon = True
-    closer.start()
-
-
-def _new_driver(uri: str, auth: Any) -> neo4j.Driver:
-    try:
-        if not re.match(r"(bolt|neo4j)(\+s|\+ssc)?://", uri):
-            raise ValueError(uri)
-        return neo4j.GraphDatabase.driver(
-            uri,
-            auth=auth,
-            connection_timeout=CONNECT_SECONDS,
-            connection_acquisition_timeout=CONNECT_SECONDS,
-            max_connection_pool_size=-1,  # a thread never waits for another's connection
-            telemetry_disabled=True,
-        )
-    except (exceptions.ConfigurationError, ValueError) as error:
-        raise DatabaseError(
-            f"{uri!r} is not a Neo4j address. It should look like bolt://HOST:7687 or "
-            "neo4j+s://HOST."
-        ) from error

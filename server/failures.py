@@ -1,8 +1,11 @@
 """Tells the driver's failures apart, and turns each into an error that says what to do."""
 
+import ssl
+from collections.abc import Iterator
+
 from neo4j import exceptions
 
-from graphfriends.model.errors import DatabaseError, GraphFriendsError, QueryTimeout
+from graphfriends.model.errors import DatabaseError, Forbidden, GraphFriendsError, QueryTimeout
 from graphfriends.server import private
 from graphfriends.server.home import Home
 
@@ -11,6 +14,8 @@ LOST = (
     exceptions.SessionExpired,
     exceptions.DatabaseUnavailable,
     exceptions.ConnectionAcquisitionTimeoutError,
+    exceptions.NotALeader,
+    exceptions.ForbiddenOnReadOnlyDatabase,  # what a cluster's former leader answers
 )
 FAILURES = (exceptions.Neo4jError, exceptions.DriverError, OSError)
 
@@ -19,20 +24,27 @@ def code_of(error: Exception) -> str:
     return (error.code or "") if isinstance(error, exceptions.Neo4jError) else ""
 
 
-def timed_out(error: Exception) -> bool:
-    return "TransactionTimedOut" in code_of(error)
+def is_deadlock(error: Exception) -> bool:
+    return code_of(error).endswith("DeadlockDetected")
+
+
+def timed_out(error: Exception, is_overdue: bool = False) -> bool:
+    """A statement that is ended while it waits for a lock is not told why."""
+    code = code_of(error)
+    was_ended = code.endswith(("LockClientStopped", "Terminated"))
+    return (
+        "TransactionTimedOut" in code
+        or "LockAcquisitionTimeout" in code
+        or (was_ended and is_overdue)
+    )
 
 
 def explained(error: Exception, where: str, home: Home | None) -> GraphFriendsError:
     code = code_of(error)
-    detail = " ".join(str(getattr(error, "message", None) or error).split())[:300]
     if timed_out(error):
-        return QueryTimeout(f"The query ran past its timeout, and {where} ended it.")
+        return timeout_in(where)
     if code.startswith("Neo.ClientError.Security.") and "Forbidden" not in code:
-        advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
-        if home:
-            advice = f"If you changed it, put the new one in {home.neo4j / 'password'}."
-        return DatabaseError(f"Wrong user or password for {where}. {advice}")
+        return DatabaseError(_why_not_signed_in(code, where, home))
     if code.endswith("DatabaseNotFound"):
         return DatabaseError(f"There is no {where}. Check --database or NEO4J_DATABASE.")
     if "Memory" in code:
@@ -48,5 +60,51 @@ def explained(error: Exception, where: str, home: Home | None) -> GraphFriendsEr
             "Fix that, run `graphfriends server stop`, and try again."
         )
     if not code:
-        return DatabaseError(f"Cannot reach {where}. Is Neo4j running there?")
+        return DatabaseError(f"Cannot reach {where}. {_why_unreachable(error)}")
+    detail = " ".join(str(getattr(error, "message", None) or error).split())[:300]
+    if "Forbidden" in code or "ReadOnly" in code:
+        return Forbidden(f"That is not allowed in {where}: {detail}")
     return DatabaseError(f"Neo4j failed ({code}) in {where}: {detail}")
+
+
+def timeout_in(where: str) -> QueryTimeout:
+    return QueryTimeout(f"The query ran past its timeout, and {where} ended it.")
+
+
+def _why_not_signed_in(code: str, where: str, home: Home | None) -> str:
+    if code.endswith("CredentialsExpired"):
+        place = home.neo4j / "password" if home else "NEO4J_PASSWORD"
+        return (
+            f"The password for {where} is right, but must be changed before it is used. Sign in "
+            f"with Neo4j Browser or cypher-shell to choose a new one, and put that in {place}."
+        )
+    if code.endswith("AuthenticationRateLimit"):
+        return f"There were too many wrong passwords for {where}. Wait a little, and try again."
+    advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+    if home:
+        advice = f"If you changed it, put the new one in {home.neo4j / 'password'}."
+    return f"Wrong user or password for {where}. {advice}"
+
+
+def _why_unreachable(error: Exception) -> str:
+    causes = list(_causes(error))
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return (
+                f"Its certificate is not trusted: {cause.verify_message.rstrip('.')}. Use the host "
+                "name that it is for, and set SSL_CERT_FILE to its signer's certificate."
+            )
+    if any(isinstance(cause, ssl.SSLError) for cause in causes):
+        return "No encrypted connection could be made. Check that this port serves Bolt with TLS."
+    slow = (TimeoutError, exceptions.ConnectionAcquisitionTimeoutError)
+    if any(isinstance(cause, slow) for cause in causes):
+        return "It did not answer in time: the link is slow or blocked, or that is no Bolt port."
+    return "Is Neo4j running there?"
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    if error is not None:
+        yield error
+        for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+            yield from _causes(member)
+        yield from _causes(error.__cause__ or error.__context__)

@@ -28,6 +28,7 @@ class Instance:
     bolt_port: int
     http_port: int
     ready: bool = False
+    folder: str = ""  # where it ran, which in a copy of a home is not here
 
     @property
     def uri(self) -> str:
@@ -52,7 +53,7 @@ class Home:
         self._password_file = self.neo4j / "password"
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait: bool = True) -> Iterator[None]:
         """Hold off every other start, stop or swap, creating the home if need be."""
         from filelock import FileLock
 
@@ -63,7 +64,7 @@ class Home:
                 self.path.chmod(0o700)
             self.neo4j.mkdir(0o700, exist_ok=True)
             self.neo4j.chmod(0o700)
-            with FileLock(self.neo4j / "lock"):
+            with FileLock(self.neo4j / "lock", blocking=wait):
                 versions = {"format": FORMAT_VERSION, "neo4j": NEO4J_VERSION}
                 if _read_json(self._format_file) != versions:
                     _write(self._format_file, json.dumps(versions))

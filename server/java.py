@@ -7,7 +7,8 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from graphfriends.server.class_archive import ClassArchive
 from graphfriends.server.jars import jar_folder
 from graphfriends.server.settings import heap_size
 
+ADMIN_TOKEN = "admin"
 FULL_DISK_BYTES = 10**7
 _FLAGS = (
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -106,15 +108,42 @@ def archive_classes() -> None:
             psutil.Process(builder.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
 
 
-def token_flag(token: str) -> str:
+def _token_flag(token: str) -> str:
     return f"-Dgraphfriends.instance={token}"
+
+
+def processes(token: str, folder: Path, pid: int = 0) -> Iterator[psutil.Process]:
+    """Yield what we launched in `folder` with this token; without a pid, by looking at everyone.
+
+    A copy of a home has the same token and pid, so it is the folder that tells the two apart.
+    """
+    for candidate in [pid] if pid else psutil.pids():
+        with suppress(psutil.Error, OSError, ValueError, TypeError, OverflowError):
+            process = psutil.Process(candidate)
+            if _token_flag(token) in process.cmdline():
+                # Linux's link leads to the folder itself, even if another has taken its name.
+                its_folder = f"/proc/{candidate}/cwd" if psutil.LINUX else process.cwd()
+                if folder.samefile(its_folder):
+                    yield process
+
+
+def end(process: psutil.Process, seconds: float) -> None:
+    """Ask a process to end, kill it after so many seconds, and wait until it has."""
+    deadline = time.monotonic() + seconds
+    with suppress(psutil.NoSuchProcess):
+        process.terminate()
+        # Its files stay locked until the last thread is gone. `wait` would hang on a zombie.
+        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+            if time.monotonic() > deadline:
+                process.kill()
+            time.sleep(0.02)
 
 
 def launch_server(neo4j_home: Path, token: str, log: Path) -> "subprocess.Popen[bytes]":
     home = _for_java(neo4j_home)
     places = (f"--home-dir={home}", f"--config-dir={os.path.join(home, 'conf')}")
     main = "org.neo4j.server.CommunityEntryPoint"
-    arguments = [*_flags(), token_flag(token), main, *places, "--console-mode"]
+    arguments = [*_flags(), _token_flag(token), main, *places, "--console-mode"]
     return _launch(neo4j_home, arguments, log, detached=True)
 
 
@@ -124,7 +153,8 @@ def run_admin(neo4j_home: Path, arguments: Sequence[str], short_lived: bool = Tr
     argument_file.write_text("\n".join(arguments))
     quick_compiler = ["-XX:TieredStopAtLevel=1"] if short_lived else []
     main = "org.neo4j.cli.AdminTool"
-    process = _launch(neo4j_home, [*_flags(), *quick_compiler, main, "@arguments"], log)
+    flags = [*_flags(), *quick_compiler, _token_flag(ADMIN_TOKEN)]
+    process = _launch(neo4j_home, [*flags, main, "@arguments"], log)
     try:
         if process.wait():
             raise DatabaseError(f"neo4j-admin {arguments[1]} failed: {cause_in(log)}")

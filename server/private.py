@@ -9,11 +9,9 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-import psutil
-
 from graphfriends.formats.progress import progress
 from graphfriends.model.errors import DatabaseError
-from graphfriends.server import java
+from graphfriends.server import java, staging
 from graphfriends.server.home import LOOPBACK, Home, Instance
 from graphfriends.server.settings import write_settings
 from graphfriends.server.store import finish_swap
@@ -29,17 +27,24 @@ def running(home: Home) -> Instance | None:
     if instance is None:
         return None
     # A command that failed or was killed just after the launch has not recorded the pid.
-    for pid in [instance.pid] if instance.pid else psutil.pids():
-        with suppress(psutil.Error, ValueError, TypeError, OverflowError):
-            if java.token_flag(instance.token) in psutil.Process(pid).cmdline():
-                return replace(instance, pid=pid)
+    for process in java.processes(instance.token, home.neo4j, instance.pid):
+        return replace(instance, pid=process.pid)
     return None
+
+
+def has_crashed(home: Home) -> bool:
+    """Did the last server end without `stop`?"""
+    instance = home.last_instance()
+    return instance is not None and instance.ready and running(home) is None
 
 
 def ensure_running(home: Home) -> Instance:
     home.check_version()
     instance = running(home)
     if instance and instance.ready:
+        if staging.leftovers(home):
+            with suppress(DatabaseError), home.locked(wait=False):  # held while a load lives
+                staging.discard_leftovers(home)
         return instance
     with home.locked():
         return start(home)
@@ -52,6 +57,7 @@ def start(home: Home, announce: bool = True) -> Instance:
         return instance
     if instance is None:
         finish_swap(home)
+        staging.discard_leftovers(home)
         ensure_password(home)
     with progress("Starting Neo4j"):
         for _ in range(START_ATTEMPTS):
@@ -97,15 +103,8 @@ def stop(home: Home) -> bool:
         return False
     with suppress(OSError):  # a full disk is a reason to stop
         home.save_instance(replace(instance, ready=False))
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(instance.pid)
-        process.terminate()
-        deadline = time.monotonic() + STOP_SECONDS
-        # Its files stay locked until the last thread is gone. `wait` would hang on a zombie.
-        while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
-            if time.monotonic() > deadline:
-                process.kill()  # the next start recovers from the transaction log
-            time.sleep(0.02)
+    for process in java.processes(instance.token, home.neo4j, instance.pid):
+        java.end(process, STOP_SECONDS)  # if it is killed, the next start recovers from the log
     return True
 
 
@@ -121,7 +120,8 @@ def trouble(home: Home) -> str:
             return "the disk is full"
         if running(home) and (failures := re.findall(r"IOException: (.+)", recent)):
             return f"it cannot write to the disk ({failures[-1]})"
-    return "it failed (see `graphfriends server logs`)" if running(home) else "it was stopped"
+    has_failed = running(home) or has_crashed(home)
+    return "it failed (see `graphfriends server logs`)" if has_failed else "it was stopped"
 
 
 def _free_ports(*preferred: int) -> list[int]:
@@ -142,9 +142,12 @@ def _free_ports(*preferred: int) -> list[int]:
 
 
 def _launch(home: Home) -> Instance:
-    last = home.last_instance()
-    bolt_port, http_port = _free_ports(*((last.bolt_port, last.http_port) if last else (0, 0)))
-    instance = Instance(0, os.urandom(8).hex(), bolt_port, http_port)
+    last, folder = home.last_instance(), str(home.neo4j.resolve())
+    # A copy has the original's password, so on its ports it would get the original's clients.
+    is_same_home = last and last.folder in ("", folder)
+    ports = (last.bolt_port, last.http_port) if last and is_same_home else (0, 0)
+    bolt_port, http_port = _free_ports(*ports)
+    instance = Instance(0, os.urandom(8).hex(), bolt_port, http_port, folder=folder)
     write_settings(home.neo4j, instance)
     if home.log.exists():
         home.log.replace(home.log.with_suffix(".previous.log"))

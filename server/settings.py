@@ -4,9 +4,8 @@ import os
 import re
 from pathlib import Path
 
-import psutil
-
 from graphfriends.model.errors import BadUsage
+from graphfriends.native import machine
 from graphfriends.server.home import LOOPBACK, Instance
 
 MEBIBYTE = 2**20
@@ -21,10 +20,10 @@ def page_cache_size() -> str:
 
 
 def _memory_size(variable: str, most: int) -> str:
-    """Return the size that a variable sets, or else a quarter of this machine's memory."""
+    """Return the size that a variable sets, or else a quarter of the memory that we may use."""
     size = os.environ.get(variable)
     if not size:
-        return f"{max(256, min(psutil.virtual_memory().total // 4 // MEBIBYTE, most))}m"
+        return f"{max(256, min(machine.memory_bytes() // 4 // MEBIBYTE, most))}m"
     if not re.fullmatch(r"\d+[kmgKMG]", size):
         raise BadUsage(f"{variable} must be a size such as 512m or 2g, not {size!r}.")
     return size

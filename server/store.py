@@ -1,21 +1,17 @@
-"""Builds a database beside the private server's own, and swaps it in.
+"""Swaps a database that the importer has built for the private server's own.
 
 The caller holds the home's lock throughout.
 """
 
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from graphfriends.server.home import Home
-from graphfriends.server.settings import write_settings
 
 DATABASE = "neo4j"
 _PARTS = ("databases", "transactions")
-_BUILDING, _READY = "building-", "ready-to-swap"
+_READY = "ready-to-swap"
 
 
 def has_database(home: Home) -> bool:
@@ -35,25 +31,14 @@ def write_mark(home: Home) -> WriteMark | None:
     return WriteMark(log.name, log.stat().st_size, log.stat().st_mtime_ns) if log else None
 
 
-@contextmanager
-def building_site(home: Home) -> Iterator[Path]:
-    """Yield an empty Neo4j home for the importer."""
-    site = Path(tempfile.mkdtemp(prefix=_BUILDING, dir=home.neo4j))
-    try:
-        write_settings(site)
-        yield site
-    finally:
-        shutil.rmtree(site, ignore_errors=True)
-
-
-def swap_in(home: Home, site: Path) -> None:
+def swap_in(home: Home, staged: Path) -> None:
     """Replace the stopped server's database. The first rename decides it; the rest can resume."""
-    (site / "data").rename(home.neo4j / _READY)
+    (staged / "data").rename(home.neo4j / _READY)
     finish_swap(home)
 
 
 def finish_swap(home: Home) -> None:
-    """Complete a swap that was cut short, and clear away what killed loads left."""
+    """Complete a swap that was cut short."""
     ready = home.neo4j / _READY
     for part in _PARTS:
         built, target = ready / part / DATABASE, home.data / part / DATABASE
@@ -62,5 +47,4 @@ def finish_swap(home: Home) -> None:
                 shutil.rmtree(target)
             target.parent.mkdir(parents=True, exist_ok=True)
             built.rename(target)
-    for leftover in (ready, *home.neo4j.glob(_BUILDING + "*")):
-        shutil.rmtree(leftover, ignore_errors=True)
+    shutil.rmtree(ready, ignore_errors=True)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import neo4j
 import pytest
 from hypothesis import HealthCheck, settings
+from proxy import Proxy
 
 from graphfriends import FriendGraph
+from graphfriends.loader import batches
 from graphfriends.server import private
 from graphfriends.server.home import Home
 from graphfriends.server.jars import NEO4J_VERSION
@@ -119,6 +121,25 @@ def cypher(driver):
 def graph(server, cypher):
     with server.open() as graph:
         yield graph
+
+
+@pytest.fixture
+def proxy(server, cypher):
+    with Proxy(server.uri) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def remote(server, proxy):
+    """The same graph, through the proxy."""
+    with FriendGraph.open(proxy.uri, ("neo4j", server.password)) as graph:
+        yield graph
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_SIZE", 70)
+    monkeypatch.setattr(batches, "PEOPLE_A_BATCH", 30)
 
 
 @pytest.fixture(scope="session")

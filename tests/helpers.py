@@ -20,6 +20,7 @@ FRIENDS = ROOT / "examples" / "friends.txt"
 FRIEND_LISTS = ROOT / "examples" / "friend-lists.txt"
 EXPECTED = ROOT / "tests" / "cases"
 COMMAND = Path(sys.executable).with_name("graphfriends")
+EXTENDED = "EXTENDED_SEED" in os.environ  # set by .ci/extended
 RANKS = ["mutual", "adamic-adar", "resource-allocation", "jaccard"]
 
 AWKWARD_NAMES = [
@@ -50,6 +51,13 @@ def run(*arguments, stdin="", env=None, **options):
         timeout=240,
         **options,
     )
+
+
+def in_small_batches(*arguments, setup=""):
+    """Return a command whose load lasts long enough to be interrupted."""
+    code = f"""from graphfriends.loader import batches, marks; batches.BATCH_SIZE = 20; {setup}
+from graphfriends.cli.main import main; main()"""
+    return [sys.executable, "-c", code, *arguments]
 
 
 def on_terminal(*arguments, env=None, typed=b""):
@@ -101,8 +109,13 @@ def wait_until(condition, seconds=90):
 def kill_server(home):
     process = psutil.Process(private.running(home).pid)
     process.kill()
+    wait_until(lambda: has_ended(process))
+
+
+def has_ended(process):
     with suppress(psutil.NoSuchProcess):
-        wait_until(lambda: process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1)
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+    return True
 
 
 def random_pairs(people, count, seed):

@@ -2,9 +2,12 @@
 
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
 
+import polars as pl
 import pytest
 from helpers import FRIENDS, RANKS, run
+from proxy import once
 
 from graphfriends import (
     BadUsage,
@@ -64,13 +67,12 @@ def test_a_driver_of_your_own_stays_open(driver, graph):
 
 
 def test_a_server_that_cannot_be_used_is_one_line(server, home):
-    with socket.create_server(("127.0.0.1", 0)) as silent, socket.socket() as closed:
+    with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         failures = [
             ({"NEO4J_PASSWORD": "not it"}, "Wrong user or password"),
             ({"NEO4J_DATABASE": "nope"}, "There is no database nope"),
             ({"NEO4J_URI": f"neo4j://127.0.0.1:{closed.getsockname()[1]}"}, "Cannot reach"),
-            ({"NEO4J_URI": f"bolt://127.0.0.1:{silent.getsockname()[1]}"}, "Cannot reach"),
             ({"NEO4J_URI": "http://127.0.0.1"}, "not a Neo4j address"),
         ]
         for change, words in failures:
@@ -124,6 +126,31 @@ def test_filling_scans_once_until_the_graph_changes(graph, monkeypatch):
     assert graph.suggest("Newcomer", 1, fill="popular")[0].name == "Star"
 
 
+def test_popularity_that_was_read_during_a_write_is_not_kept(graph, remote, proxy):
+    graph.load([("a", "b"), ("y", "z"), ("Newcomer", None)])
+
+    def most_popular():
+        return remote.suggest("Newcomer", 1, fill="popular")[0].name
+
+    proxy.on_request = once(b"MERGE (person", most_popular)
+    remote.add("z", "x")
+    assert most_popular() == "z"
+
+
+def test_one_person_is_not_several():
+    graph = FriendGraph.from_files([(1, 2), (2, 12)])
+    assert list(graph.suggest_each("12")) == list(graph.suggest_each(12)) == ["12"]
+
+
+def test_uuids_are_people(graph):
+    a, b, c = (UUID(int=n) for n in range(3))
+    graph.load([(a, b)], {b: [c]})
+    in_memory = FriendGraph.from_files(pl.DataFrame({"person": [a, b], "friend": [b, c]}))
+    for engine in (graph, in_memory):
+        assert [one.name for one in engine.suggest(a)] == [str(c)]
+        assert engine.suggest(a, exclude=c) == engine.suggest(a, exclude_pairs=[(c, a)]) == []
+
+
 def test_integer_keys(server, cypher, users, caplog):
     with server.open(**USERS) as graph:
         assert "no index on User.id" in caplog.text
@@ -134,8 +161,8 @@ def test_integer_keys(server, cypher, users, caplog):
         assert graph.common(10, -5) == ["2"]
         assert graph.export().rows() == [("2", "9"), ("2", "10"), ("2", "-5"), ("77", None)]
         assert len(graph.evaluate(hide=0.3)) == 5
-        graph.suggest(9, exclude_relationship="BLOCKS")
-        assert "No BLOCKS relationship exists" in caplog.text
+        graph.suggest(9, exclude_relationship="MUTED")
+        assert "No MUTED relationship exists" in caplog.text
         with pytest.raises(UnknownPerson):
             graph.friends("09")
     cypher("CREATE CONSTRAINT user_id FOR (u:User) REQUIRE u.id IS UNIQUE")

@@ -14,12 +14,6 @@ from graphfriends.loader.circles import in_circles
 RELATIONSHIPS = "MATCH ()-[r:FRIEND]->() RETURN count(r)"
 
 
-@pytest.fixture
-def small_batches(monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 70)
-    monkeypatch.setattr(batches, "PEOPLE_A_BATCH", 30)
-
-
 @pytest.fixture(params=["one transaction", "batches"])
 def either_way(request, monkeypatch):
     if request.param == "batches":

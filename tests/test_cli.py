@@ -16,6 +16,9 @@ from rich.cells import cell_len
 
 from graphfriends import FriendGraph
 from graphfriends.formats import text
+from graphfriends.native import machine
+from graphfriends.native.threads import thread_count
+from graphfriends.server.settings import page_cache_size
 
 STAR = [("hub", name) for name in AWKWARD_NAMES]
 
@@ -207,7 +210,7 @@ def test_kernels_compile_once_and_survive_a_bad_cache(tmp_path):
     )
 
     def compiles(cache):
-        env = {**os.environ, "XDG_CACHE_HOME": str(cache)}
+        env = {**os.environ, "XDG_CACHE_HOME": str(cache), "NUMBA_DISABLE_JIT": "1"}
         done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
         assert done.stdout == "[0 3]\n"
         return "Compiling" in done.stderr
@@ -226,3 +229,44 @@ def test_without_the_spark_extra():
     arguments = ["common", "--all", "--from", FRIENDS, "--output", "out", "--spark", "local"]
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
     assert (done.returncode, 'pip install ".[spark]"' in done.stderr) == (2, True)
+
+
+def test_an_error_of_the_system_is_named():
+    code = """from graphfriends import FriendGraph
+def fail(*_, **__): raise OSError("the share has gone")
+FriendGraph.inspect = fail
+from graphfriends.cli.main import main; main()"""
+    command = [sys.executable, "-c", code, "load", "--dry-run", "x"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "Error: the share has gone.\n")
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        (
+            "0::/pod/app",
+            {
+                "pod/cpu.max": "50000 100000",
+                "pod/app/cpu.max": "max 100000",
+                "pod/app/memory.max": str(2**31),
+            },
+        ),
+        (
+            "3:cpu,cpuacct:/hidden\n2:memory:/hidden",
+            {
+                "cpu,cpuacct/cpu.cfs_quota_us": "50000",
+                "cpu,cpuacct/cpu.cfs_period_us": "100000",
+                "memory/memory.limit_in_bytes": str(2**31),
+            },
+        ),
+    ],
+)
+def test_a_container_limits_threads_and_memory(tmp_path, monkeypatch, membership, files):
+    for name, setting in {**files, "membership": membership}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(setting + "\n")
+    monkeypatch.setattr(machine, "CGROUPS", tmp_path)
+    monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(machine, "cores", machine.cores.__wrapped__)
+    assert (thread_count(), page_cache_size()) == (1, "512m")

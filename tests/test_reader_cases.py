@@ -12,10 +12,28 @@ from graphfriends.cli.application import application
 CASES = [json.loads(line) for line in (EXPECTED / "inputs.jsonl").read_text().splitlines()]
 
 
+def write_case(case, folder):
+    (folder / case["file"]).write_bytes(case["text"].encode(case.get("encoding", "utf-8")))
+    return folder / case["file"]
+
+
+def options_of(case):
+    """Return a case's command-line options as Python's."""
+    options, arguments = {}, iter(case.get("args", []))
+    for flag in arguments:
+        name = flag.removeprefix("--").replace("-", "_")
+        if name.endswith("header"):
+            options["header"] = name == "header"
+        elif name == "where":
+            options.setdefault(name, []).append(next(arguments))
+        else:
+            options[name] = next(arguments).split(",") if name == "columns" else next(arguments)
+    return options
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_through_the_load_command(case, tmp_path, server, graph):
-    file = tmp_path / case["file"]
-    file.write_bytes(case["text"].encode(case.get("encoding", "utf-8")))
+    file = write_case(case, tmp_path)
     done = CliRunner().invoke(
         application(), ["load", str(file), *case.get("args", [])], env=server.env
     )

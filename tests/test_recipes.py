@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import requests
-from helpers import COMMAND, FRIENDS, ROOT, random_pairs, require
+from helpers import COMMAND, FRIENDS, ROOT, content, random_pairs, require, same
 
 
 @pytest.fixture
@@ -39,26 +39,39 @@ def postgres():
         call("pg_ctl", "stop", "-m", "immediate")
 
 
+def sql(postgres, statement):
+    return subprocess.check_output(["psql", "-XAtqc", statement], env=postgres, text=True).split()
+
+
+def night(environment, *arguments):
+    script = ROOT / "examples" / "nightly_postgres.sh"
+    return subprocess.run(["bash", script, *arguments], env=environment).returncode
+
+
+TABLE = """CREATE TABLE friendships (user_id bigint, friend_id bigint, status text);
+    INSERT INTO friendships VALUES (1, 2, 'accepted'), (2, 3, 'accepted'), (2, 4, 'accepted'),
+    (3, 1, 'blocked'), (4, 5, 'pending'), (3, 4, NULL), (2, 6, 'accepted'), (6, 2, 'blocked')"""
+
+
 def test_the_nightly_job(postgres):
-    def sql(statement):
-        return subprocess.check_output(
-            ["psql", "-XAtqc", statement], env=postgres, text=True
-        ).split()
+    sql(postgres, TABLE)
+    expected = ["1|1|4|1", "4|1|1|1"]
+    assert [night(postgres), night(postgres)] == [0, 0]
+    assert sql(postgres, "SELECT * FROM suggestions ORDER BY 1, 2") == expected
+    for accident in ("DELETE FROM friendships", "DROP TABLE friendships"):
+        sql(postgres, accident)
+        assert night(postgres) != 0
+        assert sql(postgres, "SELECT * FROM suggestions ORDER BY 1, 2") == expected
 
-    def night():
-        return subprocess.run(
-            ["bash", ROOT / "examples" / "nightly_postgres.sh"], env=postgres
-        ).returncode
 
-    sql("""CREATE TABLE friendships (user_id bigint, friend_id bigint, status text);
-        INSERT INTO friendships VALUES (1, 2, 'accepted'), (2, 3, 'accepted'), (2, 4, 'accepted'),
-        (3, 1, 'blocked'), (4, 5, 'pending')""")
-    expected = ["1|1|4|1", "3|1|4|1", "4|1|1|1", "4|2|3|1"]
-    assert [night(), night()] == [0, 0]
-    assert sql("SELECT * FROM suggestions ORDER BY 1, 2") == expected
-    sql("DROP TABLE friendships")
-    assert night() != 0
-    assert sql("SELECT * FROM suggestions ORDER BY 1, 2") == expected
+def test_the_nightly_load(postgres, server, graph):
+    sql(postgres, TABLE)
+    expected = same([("1", "2"), ("2", "3"), ("2", "4")], ["5", "6"])
+    assert (night(postgres | server.env, "load"), content(graph)) == (0, expected)
+    for accident in ("DELETE FROM friendships WHERE user_id > 1", "DROP TABLE friendships"):
+        sql(postgres, accident)
+        assert night(postgres | server.env, "load") != 0
+        assert content(graph) == expected
 
 
 def test_the_web_endpoint_during_a_load(server, graph):

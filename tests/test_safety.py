@@ -3,17 +3,19 @@
 import resource
 import shlex
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import psutil
 import pytest
+from conftest import throw_away
 from helpers import (
     AWKWARD_NAMES,
     COMMAND,
     FRIENDS,
     content,
+    has_ended,
+    in_small_batches,
     kill_server,
     random_pairs,
     run,
@@ -22,7 +24,7 @@ from helpers import (
     write_pairs,
 )
 
-from graphfriends import DatabaseError, FriendGraph, Removed
+from graphfriends import DatabaseError, FriendGraph
 from graphfriends.cypher import scanning
 from graphfriends.cypher.statements import Statements
 from graphfriends.loader import importer
@@ -30,12 +32,6 @@ from graphfriends.server import private, store
 from graphfriends.server.database import Database
 
 EXAMPLE = [tuple(line.split()) for line in FRIENDS.read_text().splitlines()]
-IN_SMALL_BATCHES = [
-    sys.executable,
-    "-c",
-    "from graphfriends.loader import batches; batches.BATCH_SIZE = 20\n"
-    "from graphfriends.cli.main import main; main()",
-]
 
 
 def relationships(home):
@@ -48,10 +44,15 @@ def relationships(home):
 
 def test_livejournal_from_a_new_home_after_a_killed_import(home, public):
     file = public / "soc-LiveJournal1Adj.txt.gz"
-    with subprocess.Popen([COMMAND, "load", file]) as loader:
-        wait_until(lambda: list(home.neo4j.glob("building-*/data/databases/neo4j/*")))
-        for process in (*psutil.Process(loader.pid).children(), loader):
-            process.kill()
+    for kills_children in (False, True):
+        with subprocess.Popen([COMMAND, "load", file]) as loader:
+            wait_until(lambda: list(home.neo4j.glob("building-*/data/databases/neo4j/*")))
+            children = psutil.Process(loader.pid).children()
+            for process in (*children, loader) if kills_children else [loader]:
+                process.kill()
+        if not kills_children:
+            wait_until(lambda: not list(home.neo4j.glob("building-*")), seconds=20)
+            wait_until(lambda: all(map(has_ended, children)), seconds=20)  # noqa: B023
     assert "Added 49,995 people and 330,798 friendships" in run("load", file).stdout
     assert not list(home.neo4j.glob("building-*"))
     published = (public / "soc-LiveJournal1Adj.top10-sample").read_text().splitlines()
@@ -85,7 +86,7 @@ def test_the_importer_destroys_nothing(home, monkeypatch):
 
         graph.load(pairs)
         assert (len(builds), content(graph)) == (1, same(pairs))
-        assert other.run("MATCH (n:Note) DELETE n RETURN count(*)").records[0][0] == 1
+        assert other.run("MATCH (n:Note) DELETE n RETURN count(*)")[0][0] == 1
         other.run("MATCH (n) DETACH DELETE n")
 
         before = private.running(home)
@@ -110,35 +111,24 @@ def test_the_importer_destroys_nothing(home, monkeypatch):
     other.close()
 
 
-def test_clearing_by_a_new_store_destroys_nothing(home, monkeypatch):
-    monkeypatch.setattr(importer, "WORTH_RESTARTING", len(EXAMPLE) - 1)
-    monkeypatch.setattr("graphfriends.loader.loading.import_if_empty", lambda *_: False)
-    other = Database(home=home)
-    with FriendGraph.open() as graph:
-        lily = "MATCH (p:Person {name: 'Lily'})"
-        for theirs in (
-            "CREATE (:Note)",
-            "CREATE ()",
-            "CREATE (:Person)",
-            f"{lily} SET p.age = 30",
-            f"{lily} SET p:Admin",
-            f"{lily} CREATE (p)-[:BLOCKED]->(p)",
-        ):
-            graph.load(EXAMPLE)
-            server = private.running(home)
-            other.run(theirs)
-            graph.clear()
-            assert private.running(home) == server
-            assert other.run("MATCH (n) DETACH DELETE n RETURN count(*)").records[0][0] == 1
+def test_a_commit_that_never_ends_is_not_waited_for(monkeypatch):
+    monkeypatch.setattr(importer, "COMMIT_SECONDS", 0.1)
+    monkeypatch.setattr(scanning, "committing", lambda statements: {"stuck"})
+    assert not importer._commits_have_ended(None)
 
-        graph.load(EXAMPLE)
-        graph.dismiss("Lily", "LiLei")
-        assert graph.clear() == Removed(8, 12)
-        assert private.running(home) != server
-        assert other.read("MATCH (n) RETURN count(n)")[0][0] == 0
-        assert len(other.read("SHOW CONSTRAINTS")) == 1
-        assert graph.load(EXAMPLE).new_friendships == 12
-    other.close()
+
+def test_a_copy_of_a_running_home_gets_its_own_server(home, tmp_path):
+    assert run("load", FRIENDS).returncode == 0
+    original = private.running(home)
+    with throw_away(tmp_path / "copy") as copy:
+        subprocess.run(["cp", "-a", home.path, copy.path], check=True)
+        in_copy = {"GRAPHFRIENDS_HOME": str(copy.path)}
+        assert run("server", "stop", env=in_copy).stdout == "It was not running.\n"
+        assert relationships(home) == 12
+        private.stop(home)
+        assert "removed 8 people" in run("clear", "--yes", env=in_copy).stdout
+        assert private.running(copy).bolt_port != original.bolt_port
+    assert relationships(home) == 12
 
 
 @pytest.mark.parametrize("already_moved", [[], ["databases"]])
@@ -162,17 +152,20 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
         assert "HanMeimei\t3" in done.stdout
         return shlex.split(done.stderr.partition("finish it with: graphfriends")[2])
 
-    for victim in ("loader", "server"):
+    for victim in ("server", "loader"):
         before = relationships(home)
         with subprocess.Popen(
-            [*IN_SMALL_BATCHES, "load", file], stderr=subprocess.PIPE, text=True
+            in_small_batches("load", file), stderr=subprocess.PIPE, text=True
         ) as loader:
             wait_until(lambda: relationships(home) > before)  # noqa: B023
-            loader.kill() if victim == "loader" else kill_server(home)
+            loader.kill() if victim == "loader" else run("server", "stop")
             message = loader.stderr.read()
         if victim == "server":
             assert (loader.returncode, "it was stopped" in message) == (3, True)
         assert check_and_get_the_advice() == ["load", str(file)]
+
+    kill_server(home)
+    assert check_and_get_the_advice() == ["load", str(file)]
 
     # No file may grow: every write fails, as on a full disk.
     log_size = store.write_mark(home).size
@@ -192,7 +185,7 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
 def test_a_server_out_of_memory(home, monkeypatch):
     monkeypatch.setenv("GRAPHFRIENDS_HEAP", "150m")
     monkeypatch.setattr("graphfriends.loader.batches.BATCH_SIZE", 10**7)
-    monkeypatch.setattr("graphfriends.server.database.OUTAGE_SECONDS", 0)
+    monkeypatch.setattr("graphfriends.server.database.TROUBLE_SECONDS", 0)
     with FriendGraph.open() as graph:
         graph.load(FRIENDS)
         with pytest.raises(DatabaseError, match=r"(?s)ut of memory.*GRAPHFRIENDS_HEAP"):

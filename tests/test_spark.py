@@ -9,7 +9,18 @@ import networkx as nx
 import polars as pl
 import pytest
 import reference
-from helpers import AWKWARD_NAMES, EXPECTED, FRIEND_LISTS, RANKS, require, run
+from helpers import (
+    AWKWARD_NAMES,
+    EXPECTED,
+    EXTENDED,
+    FRIEND_LISTS,
+    RANKS,
+    content,
+    require,
+    run,
+    same,
+)
+from test_reader_cases import CASES, READINGS, options_of, write_case
 
 require(find_spec("pyspark"), "the spark extra")
 os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # a quick start
@@ -18,8 +29,8 @@ from pyspark.sql import SparkSession  # noqa: E402
 
 from graphfriends import BadInput, FriendGraph, GraphFriendsError  # noqa: E402
 from graphfriends import spark as jobs  # noqa: E402
+from graphfriends.batch.spark import evidence  # noqa: E402
 from graphfriends.batch.spark import jobs as routing  # noqa: E402
-from graphfriends.batch.spark import reading  # noqa: E402
 from graphfriends.batch.spark.output import Folder  # noqa: E402
 from graphfriends.batch.spark.plan import plan_blocks  # noqa: E402
 
@@ -28,6 +39,7 @@ SHAPE.add_edges_from((0, n) for n in range(10, 40))
 PAIRS = [(AWKWARD_NAMES[a], AWKWARD_NAMES[b]) for a, b in SHAPE.edges]
 GRAPH = reference.graph_of(PAIRS, ["Alone"])
 BLOCKED = [(AWKWARD_NAMES[n], AWKWARD_NAMES[(7 * n + 1) % 40]) for n in range(40)]
+BLOCKED = [pair for pair in BLOCKED if set(pair) <= set(GRAPH)] + [("7", "Someone who left")]
 
 
 @pytest.fixture(scope="module")
@@ -68,12 +80,12 @@ def test_suggestions(spark, friendships, tiny_blocks, wanted):
     found = jobs.suggest_all(
         friendships,
         via=True,
-        exclude=["Lily", 7],
+        exclude=["lily", 7],
         exclude_pairs=spark.createDataFrame(BLOCKED),
         **wanted,
     )
     expected = reference.suggest_all(
-        GRAPH, lambda person: {"Lily", "7", *blocked[person]}, **wanted
+        GRAPH, lambda person: {"lily", "7", *blocked[person]}, **wanted
     )
     assert rows(found) == sorted(expected)
 
@@ -92,15 +104,119 @@ def test_a_frame_of_your_own_is_cleaned(spark):
     assert rows(jobs.suggest_all(frame)) == [("1", 1, "3", 1), ("3", 1, "1", 1)]
 
 
-def test_text_split_over_tasks_reads_as_on_one_machine(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "EVIDENCE_BYTES", 20_000)
+@pytest.fixture
+def small_splits(spark, monkeypatch):
+    monkeypatch.setattr(evidence, "EVIDENCE_BYTES", 20_000)
+    spark.conf.set("spark.sql.files.maxPartitionBytes", 30_000)
+    yield
+    spark.conf.unset("spark.sql.files.maxPartitionBytes")
+
+
+def reads_as_one_machine(spark, *paths, **options):
+    """Return whether Spark read it. It may refuse, but never give another graph."""
+    try:
+        found = rows(jobs.read_friendships(spark, *paths, **options).fillna(""))
+    except GraphFriendsError:
+        return False
+    on_spark = same([row for row in found if row[1]], [row[0] for row in found])
+    assert on_spark == content(FriendGraph.from_files(*paths, **options))
+    return True
+
+
+@pytest.mark.parametrize("case", CASES if EXTENDED else CASES[::4], ids=lambda case: case["name"])
+def test_every_input_case(spark, tmp_path, case):
+    file, options = write_case(case, tmp_path), options_of(case)
+    is_plain = case["file"].endswith((".csv", ".txt")) and case.get("encoding", "utf-8") == "utf-8"
+    assert reads_as_one_machine(spark, file, **options) or not (
+        is_plain and "friendships" in case and "or_refused_with" not in case
+    )
+
+
+@pytest.mark.parametrize("text", [text for text, _ in READINGS[:: 1 if EXTENDED else 12]])
+def test_every_dialect(spark, tmp_path, text):
+    (tmp_path / "friends").write_bytes(text.encode())
+    assert reads_as_one_machine(spark, tmp_path)
+
+
+def test_files_are_known_by_content_and_paths_taken_as_they_stand(spark, tmp_path):
+    (tmp_path / "f[1].csv").write_text("a,b\n")
+    (tmp_path / "f1.csv").write_text("c,d\n")
+    assert rows(jobs.read_friendships(spark, tmp_path / "f[1].csv")) == [("a", "b")]
+    assert rows(jobs.read_friendships(spark, tmp_path / "f?.csv")) == [("c", "d")]
+    (tmp_path / "part-00000").write_text('{"user": 1, "friend": 2}\n{"user": 2, "friend": 3}\n')
+    pl.DataFrame({"user": [5], "friend": [6]}).write_parquet(tmp_path / "000000_0")
+    pl.DataFrame({"target": ["x"], "w": [1.5], "source": ["y"]}).write_parquet(
+        tmp_path / "50% #é.parquet"
+    )
+    (tmp_path / "README.md").write_text("not, people\n")
+    assert reads_as_one_machine(spark, tmp_path)
+
+    (tmp_path / "_hidden.csv").write_text("e,f\n")
+    (tmp_path / "packed").write_bytes(gzip.compress(b"g,h\n"))
+    (tmp_path / "wide").write_bytes("i,j\nk,l".encode("utf-16"))
+    (tmp_path / "broken").write_bytes(b'source,target\r\n"two\r\nlines",m\r\n')
+    for name in ("_hidden.csv", "packed", "wide", "broken"):
+        assert not reads_as_one_machine(spark, tmp_path / "f1.csv", tmp_path / name)
+
+
+def test_a_status_in_one_part_or_in_a_folder(spark, tmp_path):
+    for status, friend in (("accepted", 2), ("blocked", 3)):
+        (tmp_path / f"status={status}").mkdir()
+        part = pl.DataFrame({"user": [1], "friend": [friend]})
+        part.write_parquet(tmp_path / f"status={status}" / "part-0.parquet")
+        part.write_csv(tmp_path / f"status={status}" / "part-1", include_header=False)
+    with pytest.raises(BadInput, match="--where status="):
+        jobs.read_friendships(spark, tmp_path)
+    assert reads_as_one_machine(spark, tmp_path, where="status!=blocked")
+
+    folder = tmp_path / "status=accepted"
+    rows = {"user": [1, 1], "friend": [4, 5], "state": ["accepted", "blocked"]}
+    pl.DataFrame(rows).write_parquet(folder / "part-2.parquet")
+    with pytest.raises(BadInput, match="--where state="):
+        jobs.read_friendships(spark, folder)
+    (tmp_path / "_delta_log").mkdir()
+    for given in (tmp_path, folder):
+        with pytest.raises(BadInput, match="Delta"):
+            jobs.read_friendships(spark, given)
+
+
+@pytest.mark.parametrize(
+    ("line", "last", "is_read"),
+    [
+        ('{{"user": {0}, "friend": {1}}}', '{"friend": 1, "user": 0}', True),
+        ('{{"user": {0}, "friends": "{1}"}}', '{"user": 0, "friends": "1;2"}', True),
+        ('{{"user": {0}, "friend": {1}}}', '{"user": 0, "friend": 1, "status": "blocked"}', False),
+        ("{0} {1}", "7 8 9 10", None),
+        ("u{0},u{1}", "#u1,u2\nu3,#u1", True),
+    ],
+)
+def test_a_large_file_whose_last_line_differs(spark, tmp_path, small_splits, line, last, is_read):
+    lines = [line.format(n, n * 7 % 8000) for n in range(8000)]
+    (tmp_path / "part-0").write_text("\n".join([*lines, last]))
+    assert is_read in (reads_as_one_machine(spark, tmp_path), None)
+
+
+def test_exclusions_are_checked(spark, friendships, tmp_path):
+    (tmp_path / "nobody.csv").write_text("300.0,301.0\n")
+    (tmp_path / "unclear.csv").write_text("name,pet\nAnn,Bob\n")
+    for options, words in (
+        ({"exclude": "Mary Anne"}, "Did you mean Mary Ann"),
+        ({"exclude": friendships}, "one column"),
+        ({"exclude_pairs": tmp_path / "nobody.csv"}, "would exclude nobody"),
+        ({"exclude_pairs": tmp_path / "unclear.csv"}, "person,friend"),
+        ({"exclude_pairs": [("7", "9")]}, "DataFrame or paths"),
+    ):
+        with pytest.raises(GraphFriendsError, match=words):
+            jobs.suggest_all(friendships, **options)
+
+
+def test_text_split_over_tasks_reads_as_on_one_machine(spark, tmp_path, small_splits):
     table = "".join(
         f"{n},Zoë{n % 97},Zoë{n % 101},{'accepted' if n % 3 else 'no'}\n" for n in range(3000)
     )
     (tmp_path / "a b.csv").write_bytes(f"Title\nid,user,friend,status\n{table}".encode("cp1252"))
     (tmp_path / "c.gz").write_bytes(gzip.compress(b"status;source;target\naccepted;x;y\n"))
     (tmp_path / "_SUCCESS").touch()
-    spark.conf.set("spark.sql.files.maxPartitionBytes", 30_000)
     options = {"where": {"status": "accepted"}, "encoding": "cp1252"}
     found = jobs.read_friendships(spark, tmp_path, **options)
     assert found.rdd.getNumPartitions() > 2
@@ -118,8 +234,17 @@ def test_a_folder_is_not_overwritten_unasked(spark, tmp_path):
     Folder(spark, out, False, []).write(spark.range(1), "parquet")
     with pytest.raises(GraphFriendsError, match="--overwrite"):
         Folder(spark, out, False, [])
-    with pytest.raises(GraphFriendsError, match="holds the input"):
-        Folder(spark, out, True, [out + "/part-0"])
+    (tmp_path / "link").symlink_to(next(tmp_path.glob("out/part-*")))
+    for given in (out + "/part-*", f"{tmp_path}/o?t", f"{tmp_path}/link", str(tmp_path)):
+        with pytest.raises(GraphFriendsError, match="holds the input"):
+            Folder(spark, out, True, [given])
+    for given in (out, f"{out}/*"):
+        with pytest.raises(GraphFriendsError, match="the next run"):
+            Folder(spark, f"{out}/new", False, [given])
+    for mine in (tmp_path, tmp_path / "link"):
+        with pytest.raises(GraphFriendsError, match="other than a job's parts"):
+            Folder(spark, str(mine), True, [])
+    (tmp_path / "link").unlink()
     Folder(spark, out, True, []).write(spark.range(3), "parquet")
     assert len(pl.read_parquet(tmp_path / "out" / "*.parquet")) == 3
     assert [entry.name for entry in tmp_path.iterdir()] == ["out"]

@@ -1,5 +1,6 @@
 """Runs functions on polars frames inside Spark tasks, and brings their errors back."""
 
+import json
 import os
 import re
 import weakref
@@ -20,6 +21,8 @@ from graphfriends.model import errors
 
 Frames = Iterable[pl.DataFrame]
 
+OURS = "graphfriends raised "
+
 
 def as_polars(batch: Any) -> pl.DataFrame:
     return cast(pl.DataFrame, pl.from_arrow(batch))
@@ -39,8 +42,11 @@ def map_partitions(data: DataFrame, work: Callable[[Frames], Frames], ddl: str) 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         task = TaskContext.get()
         os.environ["GRAPHFRIENDS_THREADS"] = str(max(1, int(task.cpus())) if task else 1)
-        for frame in work(map(as_polars, batches)):
-            yield from as_arrow(frame, schema).to_batches()
+        try:
+            for frame in work(map(as_polars, batches)):
+                yield from as_arrow(frame, schema).to_batches()
+        except errors.GraphFriendsError as error:
+            raise RuntimeError(OURS + json.dumps([type(error).__name__, *error.args])) from None
 
     return data.mapInArrow(run, ddl)
 
@@ -64,8 +70,9 @@ def explained() -> Iterator[None]:
         yield
     except (PySparkException, Py4JError) as error:
         text = str(error)
-        if ours := re.search(r"graphfriends\.model\.errors\.(\w+): (.+)", text):
-            raise getattr(errors, ours[1])(ours[2]) from error
+        if ours := re.search(f"{OURS}(.+)", text):
+            kind, *arguments = json.loads(ours[1])
+            raise getattr(errors, kind)(*arguments) from error
         causes = re.findall(r"(?m)^(?:Caused by)?:? ?[\w.]+(?:Error|Exception): (.+)", text)
         cause = causes[-1] if causes else text.strip().partition("\n")[0]
         raise errors.GraphFriendsError(f"Spark failed: {cause[:400]}") from error

@@ -1,16 +1,21 @@
 """Writes a job's rows as a folder of parts, whole or not at all."""
 
 import os
+import re
 from collections.abc import Sequence
-from typing import Any
 
 import polars as pl
 from pyspark.sql import DataFrame, SparkSession
 
 from graphfriends.batch.spark.arrow import Frames, map_partitions
+from graphfriends.batch.spark.files import FileSystems
 from graphfriends.formats.frames import as_table
 from graphfriends.formats.text import as_text
+from graphfriends.loader.reader.overlap import is_within
 from graphfriends.model.errors import BadUsage, GraphFriendsError
+
+# What Spark and Hadoop write, with the checksums that they keep beside it.
+_JOB_FILE = re.compile(r"\.?(part-([mr]-)?\d{5}|_(SUCCESS|started_|committed_))")
 
 
 def _as_hadoop_text(frames: Frames) -> Frames:
@@ -25,34 +30,50 @@ class Folder:
     def __init__(
         self, spark: SparkSession, path: str, overwrite: bool, inputs: Sequence[str]
     ) -> None:
-        # pyspark has no file system calls of its own.
-        context: Any = spark.sparkContext
-        self._path_type = context._jvm.org.apache.hadoop.fs.Path
-
-        def located(name: str) -> tuple[Any, Any]:
-            files = self._path_type(name).getFileSystem(context._jsc.hadoopConfiguration())
-            return files, files.makeQualified(self._path_type(name))
-
-        self._files, self._path = located(path)
+        self._systems = systems = FileSystems(spark)
+        real = systems.real(path)
+        self._files, self._path = systems.located(real)
         self._overwrite = overwrite
         if any(
-            f"{located(name)[1]}/".startswith(f"{self._path}".rstrip("/") + "/") for name in inputs
+            f"{systems.real(file)}/".startswith(real.rstrip("/") + "/")
+            for file in systems.files(inputs)
         ):
             raise BadUsage(f"{path} holds the input, so it cannot be the output.")
-        if self._files.exists(self._path) and not overwrite:
-            raise GraphFriendsError(f"{path} exists. Choose another folder, or pass --overwrite.")
+        for given in inputs:
+            folders = map(systems.real, systems.expanded(given))
+            if systems.matches(given, real) or any(is_within(real, folder) for folder in folders):
+                raise BadUsage(
+                    f"{path} is within the input, {given}, so the next run would read it as "
+                    "friendships. Write it somewhere else."
+                )
+        self._refuse_to_replace()
+
+    def _refuse_to_replace(self) -> None:
+        if not self._files.exists(self._path):
+            return
+        if not self._overwrite:
+            raise GraphFriendsError(f"{self} exists. Choose another folder, or pass --overwrite.")
+        entries = self._systems.entries(str(self))
+        if entries is None or any(
+            is_folder or not _JOB_FILE.match(name) for name, is_folder in entries
+        ):
+            raise GraphFriendsError(
+                f"{self} holds something other than a job's parts, so it is not replaced. Choose "
+                "another folder."
+            )
 
     def __str__(self) -> str:
         return str(self._path)
 
     def write(self, rows: DataFrame, format: str) -> None:
         name = f"_{self._path.getName()}-{os.urandom(4).hex()}"
-        draft = self._path_type(self._path.getParent(), name)
+        draft = self._systems.located(f"{self._path.getParent()}/{name}")[1]
         try:
             if format == "hadoop":
                 map_partitions(rows, _as_hadoop_text, "value string").write.text(str(draft))
             else:
                 rows.write.parquet(str(draft))
+            self._refuse_to_replace()
             if self._overwrite:
                 self._files.delete(self._path, True)
             if self._files.exists(self._path) or not self._files.rename(draft, self._path):

@@ -1,4 +1,4 @@
-// Note that a load has begun, and the command that would finish it.
-// :param {input: '/data/friends.txt', command: 'graphfriends load /data/friends.txt'}
-MERGE (load:GraphfriendsLoad {input: $input})
-SET load.command = $command
+// Mark a load as under way.
+// :param {run: 'a1', fields: {exclusive: true, partial: false}}
+MERGE (load:GraphfriendsLoad {run: $run})
+SET load += $fields, load.beat = timestamp()

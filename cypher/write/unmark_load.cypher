@@ -1,5 +1,5 @@
-// Drop the note of one load, or of all when input is null.
-// :param {input: '/data/friends.txt'}
+// Drop the marks of these loads.
+// :param {keys: ['a1']}
 MATCH (load:GraphfriendsLoad)
-WHERE $input IS NULL OR load.input = $input
+WHERE coalesce(load.run, load.input) IN $keys
 DETACH DELETE load

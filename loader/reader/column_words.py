@@ -14,6 +14,9 @@ class Role(Enum):
     OTHER = auto()
 
 
+PEOPLE_ROLES = (Role.PERSON, Role.FRIEND, Role.FRIENDS, Role.ID)
+
+
 def _any_of(words: str) -> str:
     return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)) + ")"
 
@@ -64,9 +67,13 @@ _ENDINGS = {
     ("甲", "乙"),
 }
 
+_REFUSALS = _any_of("""
+    pending requested invited blocked declined rejected denied removed deleted unfriended canceled
+    cancelled 待确认 已拒绝 已拉黑
+""")
+NO_FRIENDSHIP = re.compile(f"(?i)^{_REFUSALS}$")
 STATUS_VALUES = re.compile(
-    "(?i)^(?:accepted|approved|confirmed|active|pending|requested|invited|blocked|declined|"
-    "rejected|denied|removed|deleted|unfriended|cancell?ed|已通过|已接受|待确认|已拒绝|已拉黑)$"
+    f"(?i)^(?:accepted|approved|confirmed|active|已通过|已接受|{_REFUSALS})$"
 )
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from graphfriends.loader.reader import scan
+from graphfriends.loader.reader.column_words import PEOPLE_ROLES, role_of
 from graphfriends.loader.reader.dialect import BLANKS, COMMENT_MARKERS, Dialect
 from graphfriends.loader.reader.documents import Document
 from graphfriends.loader.reader.headed import under_header
-from graphfriends.loader.reader.header import column_index, find_header
+from graphfriends.loader.reader.header import find_header
 from graphfriends.loader.reader.headless import title_lines, without_header
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.parse import Sheet
@@ -22,6 +23,10 @@ _KONECT = re.compile(r"%\s*(a?sym|bip)\b")
 
 
 def decide(document: Document, sheet: Sheet, options: InputOptions) -> Dialect:
+    """`filters.with_filters` completes it."""
+    # A condition on a folder's column says nothing of the file's own header.
+    in_file = tuple(c for c in options.where if not any(map(c.is_on, document.folders)))
+    options = replace(options, where=in_file)
     dialect = Dialect(markers="" if document.is_table else COMMENT_MARKERS)
     dialect = replace(dialect, name_starts=_markers_that_start_names(sheet, dialect))
     lines, kinds, comments = sheet.lines(dialect)
@@ -33,18 +38,20 @@ def decide(document: Document, sheet: Sheet, options: InputOptions) -> Dialect:
 
     if above and (_MATRIX_MARKET.match(above[0]) or _KONECT.match(above[0])):
         dialect = _after_banner(label, above[0], dialect)
-        return _with_filters(label, with_asked_columns(label, dialect, options), options)
+        return with_asked_columns(label, dialect, options)
 
     main = scan.TAB if document.is_table else main_separator(lines, kinds)
     last_comment = above[-1].lstrip(COMMENT_MARKERS) if above else ""
     header = find_header(lines, last_comment, main, options, document.has_header)
+    if not options.columns and not document.has_header:
+        _refuse_person_in_folder(document, header.titles if header else ())
     if header:
         dialect = under_header(document, sheet, header, dialect, options)
     else:
         dialect = replace(dialect, separators=main | (0 if document.is_table else scan.REMARK))
         dialect = replace(dialect, preamble=title_lines(lines, main))
         dialect = without_header(sheet, dialect, options)
-    return _with_filters(label, dialect, options)
+    return dialect
 
 
 def _markers_that_start_names(sheet: Sheet, dialect: Dialect) -> str:
@@ -68,11 +75,13 @@ def _after_banner(label: str, banner: str, dialect: Dialect) -> Dialect:
     return replace(dialect, separators=scan.TAB | scan.SPACE, preamble=int(has_size_line))
 
 
-def _with_filters(label: str, dialect: Dialect, options: InputOptions) -> Dialect:
-    where = tuple(
-        (column_index(label, dialect.header, column), values)
-        for column, values in options.conditions().items()
-    )
-    chosen = {index for index, _ in where}
-    open_statuses = tuple(index for index in dialect.statuses if index not in chosen)
-    return replace(dialect, where=where, statuses=() if options.exclusions else open_statuses)
+def _refuse_person_in_folder(document: Document, titles: tuple[str, ...]) -> None:
+    """Under `user_id=7/`, the lines may hold only the other half of each friendship."""
+    if sum(role_of(title) in PEOPLE_ROLES for title in titles) < 2:
+        for title in document.folders:
+            if role_of(title) in PEOPLE_ROLES:
+                raise BadInput(
+                    f"{document.text.label} is under a folder {title}=..., which may name one of "
+                    "its people. That is read only for Parquet and JSON.",
+                    "If both people are in the file, name their columns, as in --columns 1,2.",
+                )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from graphfriends.loader.reader import scan
+from graphfriends.loader.reader.conditions import Condition
 from graphfriends.loader.reader.options import Layout
 
 # In the order in which they are taken for the main separator.
@@ -52,8 +53,11 @@ class Dialect:
     preamble: int = 0  # lines before the data, comments aside
     markers: str = COMMENT_MARKERS
     name_starts: str = ""  # the comment markers that also start names
-    where: tuple[tuple[int, tuple[str, ...]], ...] = ()
+    where: tuple[tuple[int, tuple[Condition, ...]], ...] = ()
     statuses: tuple[int, ...] = ()  # columns that must not hold several values
+    # The same two for the columns that folders name, which have one value for the whole file.
+    folder_where: tuple[tuple[str, tuple[Condition, ...]], ...] = ()  # by value
+    folder_statuses: tuple[tuple[str, str], ...] = ()  # title and value
 
     def column_name(self, index: int) -> str:
         return self.header[index] if index < len(self.header) else str(index + 1)

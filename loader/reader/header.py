@@ -9,7 +9,14 @@ import numpy as np
 import polars as pl
 
 from graphfriends.loader.reader import scan
-from graphfriends.loader.reader.column_words import Role, are_twins, plain, role_of, stem
+from graphfriends.loader.reader.column_words import (
+    PEOPLE_ROLES,
+    Role,
+    are_twins,
+    plain,
+    role_of,
+    stem,
+)
 from graphfriends.loader.reader.dialect import ANY_SEPARATOR, kinds_in
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.text import Rows, Spans, shortened
@@ -22,8 +29,6 @@ LONGEST_HEADER = 5000
 # With fewer rows of numbers below it, a row of words may as well be two people.
 ROWS_FOR_CONTRAST = 3
 NUMBER = r"^[-+]?\d[\d.,:/ TZ+-]*$"
-
-_PEOPLE = (Role.PERSON, Role.FRIEND, Role.FRIENDS, Role.ID)
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,8 @@ def find_header(
     """Return the first of the opening lines that is a header. `comment` stands above them all."""
     if options.header is False:
         return None
-    asked = [plain(str(title)) for title in (*(options.columns or ()), *options.where)]
+    asked = [plain(str(title)) for title in options.columns or ()]
+    asked += [plain(condition.column) for condition in options.where]
     asked = [title for title in asked if not title.isdigit()]
     doubtful = first_full = None
     for header in _candidates(lines, comment, separators, is_certain or bool(options.header)):
@@ -63,7 +69,8 @@ def find_header(
     if doubtful:
         raise AmbiguousInput(
             f"{lines.text.label} has two readings: {shortened(lines.raw(doubtful.line))!r} is "
-            "either a header or a friendship. Choose with --header or --no-header."
+            "either a header or a friendship.",
+            "Choose with --header or --no-header.",
         )
     return None
 
@@ -104,7 +111,7 @@ def _numeric_columns(rows: Rows, count: int) -> tuple[bool, ...]:
 def _is_header(header: Header, roles: list[Role | None], lines: Spans) -> bool | None:
     """Weigh one line: None if it reads both ways."""
     twins = any(are_twins(*two) for two in combinations(filter(None, header.titles[:50]), 2))
-    people = sum(role in _PEOPLE for role in roles)
+    people = sum(role in PEOPLE_ROLES for role in roles)
     contrast = any(header.numeric)
     all_known = None not in roles or people >= 2
     if header.line < 0:
@@ -129,7 +136,7 @@ def _is_header(header: Header, roles: list[Role | None], lines: Spans) -> bool |
 def _recurs(header: Header, lines: Spans) -> bool:
     """Is one of the titles also a cell further down, the header's own repeats aside?"""
     text, start = lines.text, int(lines.ends[header.line])
-    titles = [title for title in header.titles if title and role_of(title) in (None, *_PEOPLE)]
+    titles = [title for title in header.titles if title and role_of(title) in (None, *PEOPLE_ROLES)]
     if all(text.data.find(title.encode(), start) < 0 for title in titles):
         return False
     below = without_line(lines[header.line + 1 :], lines.raw(header.line))
@@ -177,8 +184,12 @@ def without_line(lines: Spans, unwanted: str) -> Spans:
     ]
 
 
-def column_index(label: str, titles: tuple[str, ...], wanted: str | int, skip: int = -1) -> int:
-    for matches in (str(wanted).__eq__, lambda title: plain(title) == plain(str(wanted))):
+def column_index(
+    label: str, titles: tuple[str, ...], wanted: str | int, skip: int = -1, loosely: bool = True
+) -> int:
+    """Find a column by its title or its position. `loosely` overlooks punctuation, beside case."""
+    folded = plain if loosely else str.casefold
+    for matches in (str(wanted).__eq__, lambda title: folded(title) == folded(str(wanted))):
         for index, title in enumerate(titles):
             if index != skip and matches(title) and not isinstance(wanted, int):
                 return index
@@ -192,7 +203,7 @@ def people_columns(label: str, header: Header) -> tuple[int, tuple[int, ...]]:
     """Return the person's column, and the one or more that hold friends."""
     titles = header.titles
     roles = {index: role_of(title) for index, title in enumerate(titles) if title}
-    named = [index for index, role in roles.items() if role in _PEOPLE]
+    named = [index for index, role in roles.items() if role in PEOPLE_ROLES]
     friends = [index for index in named if roles[index] in (Role.FRIEND, Role.FRIENDS)]
     people = [index for index in named if roles[index] is Role.PERSON]
 
@@ -221,7 +232,7 @@ def people_columns(label: str, header: Header) -> tuple[int, tuple[int, ...]]:
         person, friend = max(pairs, key=fit)
         alike = [index for index in friends if stem(titles[index]) == stem(titles[friend])]
         return person, tuple(alike) if len(alike) > 1 and person not in alike else (friend,)
-    unexplained = [i for i, role in roles.items() if role is None or role in _PEOPLE[:3]]
+    unexplained = [i for i, role in roles.items() if role is None or role in PEOPLE_ROLES[:3]]
     unexplained += [i for i in roles if plain(titles[i]) == "blocked" and len(unexplained) == 1]
     if len(roles) == 2 and not (Role.ID in roles.values() and None not in roles.values()):
         unexplained = list(roles)
@@ -229,5 +240,6 @@ def people_columns(label: str, header: Header) -> tuple[int, tuple[int, ...]]:
         return unexplained[0], (unexplained[1],)
     raise AmbiguousInput(
         f"{label}: cannot tell which two of the columns {shortened(', '.join(titles))} hold the "
-        "people. Name them with --columns A,B."
+        "people.",
+        "Name them with --columns A,B.",
     )

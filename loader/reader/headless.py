@@ -114,8 +114,8 @@ def _refuse_doubtful_title(rows: Rows) -> None:
     if is_bare and not word.isdecimal() and word not in rows.cells[1:].words():
         raise AmbiguousInput(
             f"{rows.lines.text.label} has two readings: its first line, {shortened(word)!r}, is "
-            "either a title or a person with no friends. Put # before a title, or pass "
-            "--layout pairs to keep the person."
+            "either a title or a person with no friends.",
+            "Put # before a title, or pass --layout pairs to keep the person.",
         )
 
 

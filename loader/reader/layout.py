@@ -119,8 +119,8 @@ def _refuse_matrix(rows: Rows, widths: NDArray[np.int64]) -> None:
     square = widths.min() == widths.max() and len(widths) in (widths[0], widths[0] - 1)
     if square and len(widths) > 2 and set(rows.columns([1], onwards=True)[0].words()) == {"0", "1"}:
         raise BadInput(
-            f"{rows.lines.text.label} looks like an adjacency matrix, which is not read. Save it "
-            "as an edge list, or pass --layout if it is pairs or lists."
+            f"{rows.lines.text.label} looks like an adjacency matrix, which is not read.",
+            "Save it as an edge list, or pass --layout if it is pairs or lists.",
         )
 
 
@@ -130,7 +130,8 @@ def _two_readings(rows: Rows, dialect: Dialect) -> AmbiguousInput:
     head, second, third = (shortened(rows.column(i)[row : row + 1].strings()[0]) for i in columns)
     return AmbiguousInput(
         f"{rows.lines.text.label} has two readings. In {shortened(rows.lines.raw(row))!r}, either "
-        f"{head} knows {second} and {third} is a further column (--layout pairs), or {head} knows "
-        f"both {second} and {third} (--layout lists).\n"
-        "Choose with that option, or name the two people's columns, as in --columns 2,3."
+        f"{head} knows {second} and {third} is a further column, or {head} knows both {second} and "
+        f"{third}.",
+        "Choose the first with --layout pairs or the second with --layout lists, or name the two "
+        "people's columns, as in --columns 2,3.",
     )

@@ -1,14 +1,14 @@
 """What a user can say about their files, where the files do not say it themselves."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, TypedDict, get_args
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
+from graphfriends.loader.reader.conditions import Condition, Where, conditions_in
 from graphfriends.model.errors import BadUsage
 from graphfriends.model.ranking import check_choice
 
 Layout = Literal["pairs", "lists"]
-Where = Mapping[str, str | int | Sequence[str | int]]
 
 
 class InputKeywords(TypedDict, total=False):
@@ -26,7 +26,7 @@ class InputOptions:
     layout: Layout | None = None
     columns: Sequence[str | int] | None = None
     header: bool | None = None
-    where: Where = field(default_factory=dict)
+    where: tuple[Condition, ...] = ()
     encoding: str | None = None
     # A list of pairs to exclude counts every row, and may well be empty.
     exclusions: bool = False
@@ -36,17 +36,15 @@ class InputOptions:
         if self.columns is not None and (isinstance(self.columns, str) or len(self.columns) != 2):
             raise BadUsage("columns takes two columns: the person's, then the friend's.")
 
-    def conditions(self) -> dict[str, tuple[str, ...]]:
-        return {
-            column: tuple(map(str, [values] if isinstance(values, str | int) else values))
-            for column, values in self.where.items()
-        }
+    @classmethod
+    def of(cls, **given: Unpack[InputKeywords]) -> "InputOptions":
+        parsed: dict[str, Any] = {**given, "where": conditions_in(given.get("where") or ())}
+        return cls(**parsed)
 
     def as_arguments(self) -> list[str]:
         """Return the same options as a command line gives them."""
         columns = self.columns and ",".join(map(str, self.columns))
         valued = {"layout": self.layout, "columns": columns, "encoding": self.encoding}
         arguments = [f"--{name}={value}" for name, value in valued.items() if value]
-        for column, values in self.conditions().items():
-            arguments += [f"--where={column}={value}" for value in values]
+        arguments += [f"--where={condition}" for condition in self.where]
         return arguments + {None: [], True: ["--header"], False: ["--no-header"]}[self.header]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,11 @@ from graphfriends.formats.escaping import FORMULA
 from graphfriends.loader.friendships import Listed
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.dialect import Dialect
+from graphfriends.loader.reader.filters import Seen, passing
 from graphfriends.loader.reader.header import without_line
 from graphfriends.loader.reader.scan import Masks, Offsets
 from graphfriends.loader.reader.separators import BRACKETS
-from graphfriends.loader.reader.text import Rows, Spans, Text, Vocabulary, cleaned
+from graphfriends.loader.reader.text import Rows, Spans, Text, Vocabulary, cleaned, shortened
 from graphfriends.model.names import MAX_NAME_BYTES, PADDING
 
 _ROW_COUNT = re.compile(r"\(\d+ rows?\)")  # how psql ends a table
@@ -55,7 +56,7 @@ class Parsed:
     listed: Listed
     first_row: str | None
     skipped: Counter[str]  # by what was skipped, in the singular
-    statuses: dict[str, set[str]] = field(default_factory=dict)
+    seen: Seen
 
 
 def parse(sheet: Sheet, dialect: Dialect) -> Parsed:
@@ -70,24 +71,36 @@ def parse(sheet: Sheet, dialect: Dialect) -> Parsed:
     )
     if dialect.separators & scan.REMARK:
         skipped["trailing remark"] = int(np.count_nonzero(kinds & scan.REMARK))
-    if dialect.where or skipped["empty row"]:
-        rows = _chosen_rows(rows, dialect)
+    seen = Seen()
+    if dialect.where or dialect.folder_where or skipped["empty row"]:
+        rows = _chosen_rows(rows, dialect, seen)
         skipped["filtered row"] = len(sheet.rows(dialect)) - len(rows) - skipped["empty row"]
     if dialect.header and not dialect.friends_run_on:
         _refuse_wide_rows(rows, len(dialect.header))
-    statuses = {
-        dialect.column_name(index): set(rows.column(index).words().str.to_lowercase())
-        for index in dialect.statuses
-    }
+    for index in dialect.statuses:
+        seen.statuses[dialect.column_name(index)] = set(
+            rows.column(index).words().str.to_lowercase()
+        )
+    for title, value in dialect.folder_statuses if len(rows) else ():
+        seen.statuses.setdefault(title, set()).add(value)
     first_row = rows.lines.raw(0) if len(rows) else None
-    return Parsed(_listed(rows, dialect), first_row, +skipped, statuses)
+    return Parsed(_listed(rows, dialect), first_row, +skipped, seen)
 
 
-def _chosen_rows(rows: Rows, dialect: Dialect) -> Rows:
+def _chosen_rows(rows: Rows, dialect: Dialect, seen: Seen) -> Rows:
     keep = rows.widths > 0
-    for index, values in dialect.where:
-        wanted = [value.strip().lower() for value in values]
-        keep &= rows.column(index).strings().str.to_lowercase().is_in(wanted).to_numpy()
+    columns = [(*rows.column(index).distinct(), conditions) for index, conditions in dialect.where]
+    for value, conditions in dialect.folder_where:
+        columns.append((pl.Series([value]), np.zeros(len(rows), np.uint32), conditions))
+    for values, places, conditions in columns:
+        verdicts = passing(values, conditions, seen)
+        if verdicts.has_nulls():
+            row = np.argmax(verdicts.is_null().to_numpy()[places])
+            asked = " and ".join(map(str, conditions))
+            problem = f"{asked} cannot be judged for {shortened(values[int(places[row])])!r}"
+            advice = "It needs numbers with a decimal point, or dates as in 2026-10-01."
+            raise rows.lines.text.error(rows.lines.starts[row], problem, advice)
+        keep &= verdicts.to_numpy()[places]
     return rows.lines[keep].split(dialect.separators, dialect.fallback)
 
 
@@ -96,8 +109,8 @@ def _refuse_wide_rows(rows: Rows, width: int) -> None:
         row = np.argmax(rows.widths > width)
         raise rows.lines.text.error(
             rows.lines.starts[row],
-            f"{rows.widths[row]} cells under a header of {width}. Quote a name that holds the "
-            "separator, or pass --layout lists",
+            f"{rows.widths[row]} cells under a header of {width}",
+            "Quote a name that holds the separator, or pass --layout lists.",
         )
 
 

@@ -1,27 +1,25 @@
 """Reads all the input, checks it, and says how it was read."""
 
-import hashlib
-import logging
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
-
-import polars as pl
 
 from graphfriends.formats.words import counted
 from graphfriends.loader.friendships import Friendships, Tally, merge
 from graphfriends.loader.reader.decide import decide
 from graphfriends.loader.reader.dialect import Dialect
 from graphfriends.loader.reader.documents import Document, documents_in, from_python
+from graphfriends.loader.reader.filters import refuse_doubtful_rows, with_filters
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.parse import Sheet, parse
 from graphfriends.loader.reader.sources import contents_of
 from graphfriends.loader.reader.text import Text, shortened
+from graphfriends.loader.reader.values import each_source, is_path
 from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.model.results import LoadReport
+from graphfriends.native.forks import require_polars
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Reading:
     tally: Tally
     how: tuple[str, ...]  # a line a file
     paths: tuple[str, ...]
+    cut_short: tuple[str, ...]  # the pipes whose last line, unlike their others, has no end
 
     def notes(self) -> tuple[str, ...]:
         return (*self.how, *_oddities(self.graph, self.tally))
@@ -44,62 +43,44 @@ class Reading:
             notes=self.notes(),
         )
 
-    def identity(self) -> str:
-        """Name this input so that reading it again gives the same name."""
-        if self.paths and all(os.path.isfile(p) or os.path.isdir(p) for p in self.paths):
-            return "\n".join(sorted(os.path.abspath(path) for path in self.paths))
-        digest = hashlib.sha256(self.graph.low.data)
-        digest.update(self.graph.high.data)
-        return f"<piped or in-memory data {digest.hexdigest()[:8]}>"
-
 
 def read(sources: Iterable[Any], options: InputOptions) -> Reading:
     """Read paths, lists of paths, and Python values as one graph."""
-    sources = [item for source in sources for item in (source if _is_paths(source) else [source])]
-    paths = tuple(os.fspath(source) for source in sources if isinstance(source, str | Path))
+    require_polars()
+    sources = each_source(sources)
+    paths = tuple(os.fspath(source) for source in sources if is_path(source))
     how: list[str] = []
+    cut_short: list[str] = []
     parts = []
     has_header = False
-    for sheet, dialect in decided(_documents(sources, options, how), options):
+    for sheet, dialect in decided(_documents(sources, options, how, cut_short), options):
         parts.append(parse(sheet, dialect))
         how.append(how_read(sheet.text.label, dialect, parts[-1].first_row, parts[-1].skipped))
         has_header |= bool(dialect.header)
         del sheet
     label = ", ".join(paths) or "the input"
-    refuse_mixed_statuses(label, (part.statuses for part in parts))
+    refuse_doubtful_rows(label, (part.seen for part in parts))
     graph, tally = merge([part.listed for part in parts])
     filtered = any(part.skipped["filtered row"] for part in parts)
     refuse_emptiness(label, len(graph.names), len(graph), has_header, filtered, options)
-    return Reading(graph, tally, tuple(how), paths)
+    return Reading(graph, tally, tuple(how), paths, tuple(cut_short))
 
 
-def read_exclusions(source: Any) -> Friendships:
-    """Read pairs that must not be suggested to each other. Every row counts."""
-    reading = read([source], InputOptions(exclusions=True))
-    for line in reading.how if reading.paths else ():
-        logging.getLogger("graphfriends").info(line)
-    return reading.graph
-
-
-def _is_paths(source: Any) -> bool:
-    is_list = isinstance(source, list | tuple) and len(source) > 0
-    return is_list and isinstance(source[0], str | Path)
-
-
-def _documents(sources: list[Any], options: InputOptions, how: list[str]) -> Iterator[Document]:
+def _documents(
+    sources: list[Any], options: InputOptions, how: list[str], cut_short: list[str]
+) -> Iterator[Document]:
     for source in sources:
-        if not isinstance(source, str | Path):
-            if not hasattr(source, "__iter__") and not isinstance(source, pl.LazyFrame):
-                raise BadInput(
-                    f"Cannot load {source!r:.60}: give a path, pairs, a frame or a graph."
-                )
+        if not is_path(source):
             yield from_python(source)
             continue
         for content in contents_of(source):
             if content.data is None:
                 how.append(f"{content.label}: passed over, by its name")
-            else:
-                yield from documents_in(content.label, content.data, options.encoding)
+                continue
+            for document in documents_in(content.label, content.data, options.encoding):
+                if content.is_piped and not document.is_table and document.text.lacks_last_end():
+                    cut_short.append(content.label)
+                yield document
 
 
 def decided(
@@ -107,7 +88,7 @@ def decided(
 ) -> Iterator[tuple[Sheet, Dialect]]:
     """Give each document its dialect. One that is unclear alone, as a small part of Hadoop's
     output may be, is weighed together with the others that have no header."""
-    unclear: list[tuple[Sheet, AmbiguousInput]] = []
+    unclear: list[tuple[Document, AmbiguousInput]] = []
     pooled: list[Text] = []
     for document in documents:
         sheet = Sheet(document.text)
@@ -116,40 +97,27 @@ def decided(
         except AmbiguousInput as error:
             if document.is_table:
                 raise
-            unclear.append((sheet, error))
+            unclear.append((document, error))
             pooled.append(sheet.text)
             continue
         if not (dialect.header or dialect.preamble or document.is_table):
             pooled.append(sheet.text)
-        yield sheet, dialect
+        has_lines = len(sheet.lines(dialect)[0]) > 0
+        yield sheet, with_filters(document, dialect, options) if has_lines else dialect
     if not unclear:
         return
-    together = Text("", b"\n".join(text.data[: text.size] for text in pooled))
+    joined = Text("", b"\n".join(text.data[: text.size] for text in pooled))
     try:
         if len(pooled) == 1:
             raise unclear[0][1]
-        dialect = decide(Document(together), Sheet(together), replace(options, header=False))
+        together = replace(unclear[0][0], text=joined)
+        dialect = decide(together, Sheet(joined), replace(options, header=False))
     except AmbiguousInput:
         raise unclear[0][1] from None
-    for sheet, doubt in unclear:
-        if "--layout" not in str(doubt):  # other files say nothing of this one's header
+    for document, doubt in unclear:
+        if "--layout" not in doubt.advice:  # other files say nothing of this one's header
             raise doubt
-        yield sheet, replace(dialect, preamble=0)
-
-
-def refuse_mixed_statuses(label: str, found: Iterable[dict[str, set[str]]]) -> None:
-    values_in = defaultdict[str, set[str]](set)
-    for statuses in found:
-        for column, values in statuses.items():
-            values_in[column] |= values
-    for column, values in values_in.items():
-        if len(values) > 1:
-            listed = sorted(values)[:10]
-            raise AmbiguousInput(
-                f"{label}: column {column} has several values ({', '.join(map(repr, listed))}), "
-                f"so not every row may be a friendship. Choose with --where {column}=VALUE, "
-                "once for each value to keep."
-            )
+        yield Sheet(document.text), with_filters(document, replace(dialect, preamble=0), options)
 
 
 def refuse_emptiness(
@@ -169,7 +137,8 @@ def refuse_emptiness(
     if not friendships and not has_header and not options.layout:
         raise AmbiguousInput(
             f"{label} gives {counted(people, 'person', 'people')} and not one friendship, so its "
-            "separator may be unknown. If it really lists people only, pass --layout lists."
+            "separator may be unknown.",
+            "If it really lists people only, pass --layout lists.",
         )
 
 

@@ -202,6 +202,6 @@ def _two_readings(cells: Cells, trial: _Trial, several: Layout, one: Layout) -> 
     first = shortened(trial.pieces[0] if len(trial.pieces) else "")
     return AmbiguousInput(
         f"{cells.heads.text.label} has two readings: {shortened(trial.example)!r} is either one "
-        f"name (--layout {one}) or several, starting with {first!r} (--layout {several}). "
-        "Choose with that option."
+        f"name or several, starting with {first!r}.",
+        f"Choose one name with --layout {one}, or several with --layout {several}.",
     )

@@ -4,18 +4,22 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
+import stat
 import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import webencodings
 
+from graphfriends.loader.reader.folders import files_in, is_hidden, is_paperwork, refuse_table_log
 from graphfriends.loader.reader.text import MAX_TEXT_BYTES, too_large
 from graphfriends.model.errors import BadInput, BadUsage
 
@@ -30,9 +34,10 @@ _DECOMPRESSORS: dict[bytes, Any] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\0": lzma.open,
 }
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
-# What data sets are packed with, KONECT's `meta.` and `ent.` files among it.
-PAPERWORK = re.compile(r"(readme|licen[cs]e)(\.|$)|(meta|ent)\.", re.IGNORECASE)
+# A pipe that is read a second time is empty, which would pass for a file with no rows.
+_drained: set[tuple[int, int]] = set()
 
 
 @dataclass(frozen=True)
@@ -41,30 +46,45 @@ class Content:
 
     label: str
     data: bytes | None
-
-
-def is_hidden(name: str) -> bool:
-    return name.startswith(("_", "."))
+    is_piped: bool = False
 
 
 def contents_of(path: str | Path) -> Iterator[Content]:
+    label = os.fspath(path)
     try:
-        if path == "-":
-            yield from _unpacked(STANDARD_INPUT, sys.stdin.buffer.read(MAX_TEXT_BYTES + 1))
-        elif Path(path).is_dir():
-            entries = sorted(entry for entry in Path(path).iterdir() if not is_hidden(entry.name))
-            for entry in entries:
-                paperwork = PAPERWORK.match(entry.name)
-                yield from [Content(str(entry), None)] if paperwork else contents_of(entry)
-        elif (size := Path(path).stat().st_size) > MAX_TEXT_BYTES:
-            raise too_large(str(path))
-        else:
-            with open(path, "rb") as file:
-                # A pipe or a device has no size, and perhaps no end.
-                data = file.read() if size else _read_within(file, MAX_TEXT_BYTES, str(path))
-            yield from _unpacked(str(path), data)
+        if label == "-":
+            yield from _contents(STANDARD_INPUT, sys.stdin.buffer, is_shared=True)
+            return
+        for label, is_passed_over in files_in(os.fspath(path)):
+            if is_passed_over:
+                yield Content(label, None)
+                continue
+            with open(label, "rb") as file:
+                yield from _contents(label, file, is_shared=False)
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+        cause = error.strerror or error
+        raise BadInput(f"Cannot read {error.filename or label}: {cause}.") from error
+
+
+def _contents(label: str, file: IO[bytes], is_shared: bool) -> Iterator[Content]:
+    """`is_shared` says that other readers of this file start where we stop."""
+    status = None
+    with suppress(io.UnsupportedOperation):  # a program may have replaced standard input
+        status = os.fstat(file.fileno())
+    size = status.st_size if status and stat.S_ISREG(status.st_mode) else 0
+    if size > MAX_TEXT_BYTES:
+        raise too_large(label)
+    # A pipe or a device has no size, and perhaps no end.
+    data = file.read() if size else _read_within(file, MAX_TEXT_BYTES, label)
+    is_piped = not status or stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode)
+    if status and (is_shared or is_piped):
+        identity = status.st_dev, status.st_ino
+        if data:
+            _drained.add(identity)
+        elif identity in _drained:
+            raise BadUsage(f"Cannot read {label} a second time. Give one of the two as a file.")
+    for content in _unpacked(label, data):
+        yield replace(content, is_piped=is_piped)
 
 
 def _read_within(file: IO[bytes], limit: int, label: str) -> bytes:
@@ -95,7 +115,9 @@ def _unpacked(label: str, data: bytes) -> Iterator[Content]:
         for name, file in members:
             path = PurePosixPath(name)
             inner_label = f"{label}/{name}" if name else label
-            if PAPERWORK.match(path.name):
+            for part in path.parts:
+                refuse_table_log(label, part)
+            if is_paperwork(path.name):
                 yield Content(inner_label, None)
             elif not any(map(is_hidden, path.parts)):
                 inner = _read_within(file, room, inner_label)
@@ -108,19 +130,28 @@ def _unpacked(label: str, data: bytes) -> Iterator[Content]:
         raise BadInput(f"{label} is damaged, truncated or locked: {error}.") from error
 
 
+def is_packed(opening: bytes) -> bool:
+    is_compressed = any(re.match(magic, opening) for magic in _DECOMPRESSORS)
+    return is_compressed or opening.startswith(_ZIP) or _is_tar(opening)
+
+
+def _is_tar(data: bytes) -> bool:
+    return data[257:263] in (b"ustar\0", b"ustar ") and 0 in data[:257]
+
+
 def _members(label: str, data: bytes) -> Iterator[tuple[str, IO[bytes]]] | None:
     """Return what is packed in `data`, or None if it is no archive."""
     for magic, decompress in _DECOMPRESSORS.items():
         if re.match(magic, data):
             return iter([("", decompress(io.BytesIO(data)))])
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if data.startswith(_ZIP):
         archive = zipfile.ZipFile(io.BytesIO(data))
         if "xl/workbook.xml" in archive.namelist():
             if sum(member.file_size for member in archive.infolist()) > MAX_TEXT_BYTES:
                 raise too_large(label)
             return None
         return ((m.filename, archive.open(m)) for m in archive.infolist() if not m.is_dir())
-    if data[257:263] in (b"ustar\0", b"ustar ") and 0 in data[:257]:
+    if _is_tar(data):
         bundle = tarfile.TarFile(fileobj=io.BytesIO(data))
         return ((m.name, file) for m in bundle if m.isfile() and (file := bundle.extractfile(m)))
     return None
@@ -136,7 +167,8 @@ def decoded(label: str, data: bytes, encoding: str | None) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput(
-            f"{label}, line {line}: not {encoding or 'UTF-8'} text. Unless it is a binary file, "
-            "name its encoding: --encoding cp1252 (Western) or --encoding gb18030 (Chinese)."
+            f"{label}, line {line}: not {encoding or 'UTF-8'} text.",
+            "Unless it is a binary file, name its encoding: --encoding cp1252 (Western) or "
+            "--encoding gb18030 (Chinese).",
         ) from error
     return text

@@ -37,22 +37,26 @@ class Text:
         self.data = content + SLACK
         self.bytes = np.frombuffer(self.data, np.uint8)
         if (nul := content.find(0)) >= 0:
-            raise self.error(
-                nul, "has a NUL byte. It is a binary file, or UTF-16 that needs --encoding utf-16"
-            )
+            problem = "has a NUL byte, so it is a binary file or UTF-16"
+            raise self.error(nul, problem, "For UTF-16, pass --encoding utf-16.")
 
     @cached_property
     def most_cells(self) -> int:
         return scan.count_special_bytes(self.bytes, self.size) + 2
 
-    def error(self, offset: int, problem: str) -> BadInput:
+    def lacks_last_end(self) -> bool:
+        """Do the lines have ends, but for the last?"""
+        last_end = max(self.data.rfind(b"\n"), self.data.rfind(b"\r"))
+        return 0 <= last_end < self.size - 1
+
+    def error(self, offset: int, problem: str, advice: str = "") -> BadInput:
         line = re.compile(rb"[^\r\n\0]{0,400}").match(self.data, offset)
         shown = shortened(line[0].decode(errors="ignore")) if line else ""
         place = self.label
         if self.first_line is not None:
             breaks = [self.data.count(end, 0, offset) for end in (b"\n", b"\r", b"\r\n")]
             place += f", line {self.first_line + breaks[0] + breaks[1] - breaks[2]}"
-        return BadInput(f"{place}: {problem}" + (f": {shown!r}" if shown else "."))
+        return BadInput(f"{place}: {problem}" + (f": {shown!r}." if shown else "."), advice)
 
     def lines(self, markers: str, name_starts: str = "") -> tuple["Spans", Masks]:
         """Return the lines that are not empty, and the separators on each.
@@ -144,9 +148,14 @@ class Spans:
 
     def strings(self) -> pl.Series:
         """Return the name in each cell."""
+        names, places = self.distinct()
+        return names.gather(places)
+
+    def distinct(self) -> tuple[pl.Series, Offsets]:
+        """Return the names in these cells, each spelling once, and every cell's place in them."""
         vocabulary = Vocabulary()
         numbers = vocabulary.number(self)
-        return cleaned(vocabulary.words()).gather(numbers)
+        return cleaned(vocabulary.words()), numbers
 
     def unquoted(self) -> "Spans":
         """Return the same cells without their quotes, so that they can be split further."""

@@ -1,0 +1,135 @@
+"""Which rows are friendships: `--where`, and the columns that must not be passed over."""
+
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+import polars as pl
+
+from graphfriends.loader.reader.column_words import NO_FRIENDSHIP, STATUS_VALUES, Role, role_of
+from graphfriends.loader.reader.conditions import NUMBER, Condition, as_moment
+from graphfriends.loader.reader.dialect import Dialect
+from graphfriends.loader.reader.documents import Document
+from graphfriends.loader.reader.header import column_index
+from graphfriends.loader.reader.options import InputOptions
+from graphfriends.model.errors import AmbiguousInput, BadInput
+from graphfriends.model.misspelling import is_form_of, respellings
+
+# A column with more values than this is no status, and a value that it lacks is no slip.
+FEW_VALUES = 1000
+
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_SYNONYMS = ({"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0"}, {"null", "none", ""})
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The values that some rows had, to be judged together with those of all the others."""
+
+    statuses: dict[str, set[str]] = field(default_factory=dict)
+    beside_unwanted: dict[Condition, set[str]] = field(default_factory=dict)  # for each `!=`
+
+
+def with_filters(document: Document, dialect: Dialect, options: InputOptions) -> Dialect:
+    """Find each condition's column: in the file, or in the names of the folders above it."""
+    in_file: dict[int, list[Condition]] = defaultdict(list)
+    in_folders: dict[str, list[Condition]] = defaultdict(list)
+    for condition in options.where:
+        folder = next(filter(condition.is_on, document.folders), None)
+        if folder is None or any(map(condition.is_on, dialect.header)):
+            titles = dialect.header
+            index = column_index(document.text.label, titles, condition.column, loosely=False)
+            in_file[index].append(condition)
+        else:
+            in_folders[folder].append(condition)
+
+    statuses = tuple(index for index in dialect.statuses if index not in in_file)
+    folder_statuses = tuple(
+        (title, value.lower())
+        for title, value in document.folders.items()
+        if (role_of(title) is Role.STATUS or STATUS_VALUES.match(value))
+        and not any(condition.is_on(title) for condition in options.where)
+    )
+    return replace(
+        dialect,
+        where=tuple((index, tuple(found)) for index, found in in_file.items()),
+        folder_where=tuple((document.folders[t], tuple(found)) for t, found in in_folders.items()),
+        statuses=() if options.exclusions else statuses,
+        folder_statuses=() if options.exclusions else folder_statuses,
+    )
+
+
+def passing(cells: pl.Series, conditions: Sequence[Condition], seen: Seen) -> pl.Series:
+    """Which cells equal any of the `=` values, and meet every other condition? Null for a cell
+    that `<` or `>` cannot compare."""
+    values = _comparable(cells)
+    wanted = _comparable(pl.Series([condition.value for condition in conditions]))
+    equals = wanted.filter(pl.Series([condition.operator == "=" for condition in conditions]))
+    verdicts = [values.is_in(equals.implode())] if len(equals) else []
+    for condition, value in zip(conditions, wanted, strict=True):
+        if condition.operator == "!=":
+            verdicts.append(values != value)
+            few = values.head(FEW_VALUES) if verdicts[-1].all() else [value]
+            seen.beside_unwanted[condition._replace(value=value)] = set(few)
+        elif condition.operator != "=":
+            verdicts.append(_in_range(cells, condition))
+    return pl.select(pl.all_horizontal(map(pl.lit, verdicts))).to_series()
+
+
+def _comparable(cells: pl.Series) -> pl.Series:
+    """Case does not matter, and `1.0` is `1`."""
+    lower = cells.str.to_lowercase().str.replace(r"^(-?[0-9]+\.[0-9]*?)0+$", "$1")
+    return lower.str.replace(r"^(-?[0-9]+)\.$", "$1")
+
+
+def _in_range(cells: pl.Series, condition: Condition) -> pl.Series:
+    compare, bound = _ORDERINGS[condition.operator], condition.bound()
+    if isinstance(bound, datetime):
+        moments = map(as_moment, cells)
+        verdicts = pl.Series(
+            [moment and compare(moment, bound) for moment in moments], dtype=pl.Boolean
+        )
+    else:
+        numbers = cells.str.extract(f"^({NUMBER})$")
+        verdicts = compare(numbers.cast(pl.Float64), float(bound))
+        if isinstance(bound, int):  # a long id would lose digits as a float
+            exactly = compare(
+                numbers.cast(pl.Int128, strict=False), pl.Series([bound], dtype=pl.Int128)
+            )
+            verdicts = exactly.zip_with(exactly.is_not_null(), verdicts)
+    return verdicts & (cells != "")
+
+
+def refuse_doubtful_rows(label: str, seen: Iterable[Seen]) -> None:
+    statuses = defaultdict[str, set[str]](set)
+    beside_unwanted = defaultdict[Condition, set[str]](set)
+    for part in seen:
+        for column, values in part.statuses.items():
+            statuses[column] |= values
+        for condition, values in part.beside_unwanted.items():
+            beside_unwanted[condition] |= values
+    for column, values in statuses.items():
+        if len(values) > 1 or any(map(NO_FRIENDSHIP.match, values)):
+            has = "several values" if len(values) > 1 else "one value"
+            some = ", ".join(map(repr, sorted(values)[:10]))
+            raise AmbiguousInput(
+                f"{label}: column {column} has {has} ({some}), so not every row may be a "
+                "friendship.",
+                f"Choose with --where {column}=VALUE, once for each value to keep.",
+            )
+    for condition, values in beside_unwanted.items():
+        if condition.value not in values:
+            for meant in sorted(value for value in values if _is_slip(condition.value, value)):
+                raise BadInput(
+                    f"{label}: --where {str(condition)!r} leaves out no row. Did you mean "
+                    f"{str(condition._replace(value=meant))!r}? Give it once for each value."
+                )
+
+
+def _is_slip(typed: str, value: str) -> bool:
+    are_synonyms = any({typed, value} <= words for words in _SYNONYMS)
+    is_listed = value in respellings(typed.replace("|", ",")) and not re.search(r"\d", typed)
+    return are_synonyms or is_listed or is_form_of(typed, value)
