@@ -18,7 +18,7 @@ from graphfriends.model.errors import (
 from graphfriends.model.results import Evaluation, LoadReport, Removed, Stats, Suggestion
 
 if TYPE_CHECKING:
-    from graphfriends.graph import FriendGraph
+    from graphfriends._friend_graph import FriendGraph
 
 __all__ = [
     "AmbiguousInput",
@@ -44,7 +44,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Every command and every Spark worker imports this package, and most need only part of it.
     if name == "FriendGraph":
-        from graphfriends.graph import FriendGraph
+        from graphfriends._friend_graph import FriendGraph
 
         return FriendGraph
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

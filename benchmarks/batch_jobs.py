@@ -25,10 +25,11 @@ from measure import (
 from peers.polars_jobs import factors, top_ten
 
 from graphfriends import FriendGraph
-from graphfriends.batch.common import mutual_counts
-from graphfriends.batch.network import Network
-from graphfriends.batch.suggest import Ranker
-from graphfriends.model.ranking import RANKS, Wanted
+from graphfriends.model.rankings import RANKINGS
+from graphfriends.model.requests import SuggestRequest
+from graphfriends.ranking.common import mutual_counts
+from graphfriends.ranking.index import GraphIndex
+from graphfriends.ranking.pipeline import Ranker
 
 
 def side_by_side(ours, theirs, rounds):
@@ -38,9 +39,11 @@ def side_by_side(ours, theirs, rounds):
     return *best, results[-1][0][1], results[-1][1][1]
 
 
-def our_top_ten(networks):
-    network = networks.pop()  # unused so far, so whatever it caches is timed too
-    return list(Ranker(network, Wanted()).blocks(network.everyone()))
+def our_top_ten(indexes):
+    index = indexes.pop()  # unused so far, so whatever it caches is timed too
+    return list(
+        Ranker(index, SuggestRequest(via=False), index.excluding()).table(index.everyone()).blocks
+    )
 
 
 def masked_product(matrix, mask):
@@ -56,11 +59,11 @@ def kernels():
     gains = []
     for name in GRAPHS:
         graph, rounds = graph_of(name), {"large": 2, "hub": 2}.get(name, 7)
-        networks = [Network(graph) for _ in range(rounds + 2)]
-        our_top_ten(networks)
+        indexes = [GraphIndex(graph) for _ in range(rounds + 2)]
+        our_top_ten(indexes)
         left, right = factors(graph.low, graph.high, len(graph.names))
         ours, theirs, blocks, top = side_by_side(
-            partial(our_top_ten, networks), partial(top_ten, left, right), rounds
+            partial(our_top_ten, indexes), partial(top_ten, left, right), rounds
         )
         # The peer breaks ties as it likes, so the counts are compared and not the people.
         assert np.array_equal(np.concatenate([block.cells["mutual"] for block in blocks]), top.data)
@@ -69,7 +72,7 @@ def kernels():
         matrix = graphblas.io.from_scipy_sparse(left[:, : len(graph.names)])
         product = partial(masked_product, matrix, graphblas.select.triu(matrix).new())
         counting, masking, counts, masked = side_by_side(
-            partial(mutual_counts, networks[0]), product, rounds + 1
+            partial(mutual_counts, indexes[0]), product, rounds + 1
         )
         assert np.array_equal(counts[counts > 0], masked.to_coo()[2])
         gain = ratio(theirs / ours, 25 if name == "hub" else 3)
@@ -130,16 +133,16 @@ def options():
     def suggest(name, *arguments):
         return command("suggest", "--all", "--from", file_of(name), *arguments, repeats=3).seconds
 
-    heading("Graph", *RANKS)
+    heading("Graph", *RANKINGS)
     for name in (*PUBLIC, "hub"):
-        default, *others = (suggest(name, "--rank", rank) for rank in RANKS)
+        default, *others = (suggest(name, "--rank", rank) for rank in RANKINGS)
         row(name, default, *(ratio(other / default, at_most=2) for other in others))
 
     excluding = suggest("medium", "--exclude-pairs", generated("100000 1150000 --seed 2"))
     print(f"\nA million excluded pairs: {ratio(excluding / suggest('medium'), at_most=1.5)}")
     evaluating = command("evaluate", "--from", file_of("LiveJournal"))
     print(f"evaluate on LiveJournal: {evaluating.seconds:.2f} s")
-    heading("Graph", *RANKS, "popular")
+    heading("Graph", *RANKINGS, "popular")
     for name in PUBLIC:
         results = FriendGraph.from_files(file_of(name)).evaluate()
         row(name, *(f"{r.precision:.3f} / {r.recall:.3f} / {r.hit_rate:.3f}" for r in results))

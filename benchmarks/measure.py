@@ -70,7 +70,7 @@ def as_lists(file):
 
 @cache
 def graph_of(name):
-    return read([file_of(name)], InputOptions()).graph
+    return read([file_of(name)], InputOptions()).snapshot
 
 
 def timed(work, repeats=1):

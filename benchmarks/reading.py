@@ -12,7 +12,7 @@ from graphfriends.loader.reader.read import read
 
 
 def ours(file):
-    graph = read([file], InputOptions()).graph
+    graph = read([file], InputOptions()).snapshot
     return len(graph.names), len(graph)
 
 

@@ -1,19 +1,55 @@
 """The commands that print rows."""
 
-from dataclasses import asdict, replace
-from typing import Annotated, Any
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any, cast
 
 import typer
 
 from graphfriends.cli.options import Cluster, Destination, Source, refuse_given
 from graphfriends.cli.talk import say
-from graphfriends.engine import SuggestKeywords
 from graphfriends.formats.output import Output
 from graphfriends.model.errors import BadUsage
-from graphfriends.model.ranking import Fill, Pairs, Rank, Wanted, WantedPairs
-from graphfriends.model.table import FRIEND_COLUMNS, Kind, Table, suggestion_columns
+from graphfriends.model.rankings import RANKINGS, Rank
+from graphfriends.model.requests import CommonRequest, Fill, Pairs, SuggestKeywords, SuggestRequest
+from graphfriends.model.table import FRIEND_COLUMNS, Kind, Table
 
 Everyone = Annotated[bool, typer.Option("--all", help="Run the job on the whole graph.")]
+
+
+RANKS = list(RANKINGS)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The options that `FriendGraph.suggest` takes under the same names."""
+
+    min_mutual: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The fewest mutual friends.")
+    ] = 1
+    rank: Annotated[
+        Rank,
+        typer.Option(metavar="RANK", help=f"{', '.join(RANKS[:-1])} or {RANKS[-1]}."),
+    ] = "mutual"
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Never suggest this person. Repeatable."),
+    ] = None
+    exclude_pairs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Never suggest these pairs to each other. Repeatable."),
+    ] = None
+    exclude_relationship: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TYPE", help="Never suggest people joined by this type, either way. Repeatable."
+        ),
+    ] = None
+    fill: Annotated[
+        Fill | None, typer.Option(help="Top up a short list with the best-connected.")
+    ] = None
+
+    def keywords(self) -> SuggestKeywords:
+        return cast(SuggestKeywords, {k: v for k, v in vars(self).items() if v not in (None, [])})
 
 
 def suggest(
@@ -31,34 +67,11 @@ def suggest(
             show_default=False,
         ),
     ] = None,
-    min_mutual: Annotated[
-        int, typer.Option(min=1, metavar="N", help="The fewest mutual friends.")
-    ] = 1,
-    rank: Annotated[
-        Rank,
-        typer.Option(metavar="RANK", help="mutual, adamic-adar, resource-allocation or jaccard."),
-    ] = "mutual",
-    exclude: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Never suggest this person. Repeatable."),
-    ] = None,
-    exclude_pairs: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Never suggest these pairs to each other. Repeatable."),
-    ] = None,
-    exclude_relationship: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="TYPE", help="Never suggest people joined by this type, either way. Repeatable."
-        ),
-    ] = None,
-    fill: Annotated[
-        Fill | None, typer.Option(help="Top up a short list with the best-connected.")
-    ] = None,
+    *,
+    choice: Choice,
     via: Annotated[
         bool, typer.Option("--via", help="With --all, list the mutual friends too.")
     ] = False,
-    *,
     source: Source,
     destination: Destination,
     cluster: Cluster,
@@ -67,24 +80,18 @@ def suggest(
     if bool(people) == everyone:
         raise BadUsage("Name a person, as in `graphfriends suggest Lily`, or pass --all; not both.")
     if limit is None:
-        limit = 0 if everyone and destination.format == "hadoop" and not fill else Wanted.limit
-    Wanted(limit, min_mutual, rank, fill)
+        is_unlimited = everyone and destination.format == "hadoop" and not choice.fill
+        limit = 0 if is_unlimited else SuggestRequest.limit
+    options = choice.keywords()
+    request = SuggestRequest.of(limit, True, **options)  # so that a mistake shows before any work
     if source.files:
-        refuse_given("--from", exclude_relationship=exclude_relationship)
-    options: SuggestKeywords = {
-        "min_mutual": min_mutual,
-        "rank": rank,
-        "fill": fill,
-        "exclude": exclude or (),
-        "exclude_pairs": exclude_pairs or None,
-    }
+        refuse_given("--from", exclude_relationship=choice.exclude_relationship)
     if cluster.is_used(everyone, source, destination):
         from graphfriends.cli.cluster import run_on_spark
 
         run_on_spark("suggest_all", cluster, source, destination, limit=limit, via=via, **options)
         return
-    options["exclude_relationship"] = exclude_relationship or ()
-    output = destination.chosen(source.files, exclude_pairs)
+    output = destination.chosen(source.files, choice.exclude_pairs)
     with source.open(check_loads=not everyone) as graph:
         if not people:
             graph.suggest_all(
@@ -97,12 +104,12 @@ def suggest(
         for person, suggestions in found.items()
         for position, one in enumerate(suggestions, 1)
     ]
-    output.write(Table.of(suggestion_columns(rank, via=True), rows))
+    output.write(Table.of(request.columns, rows))
     for person, suggestions in found.items():
         if not suggestions:
             say(
                 f"No suggestions for {person}."
-                + ("" if fill else " --fill popular would add some.")
+                + ("" if choice.fill else " --fill popular would add some.")
             )
 
 
@@ -131,18 +138,18 @@ def common(
         raise BadUsage(
             "Name two people, as in `graphfriends common Lily Tom`, or pass --all; not both."
         )
-    wanted = WantedPairs(pairs or "friends", min_mutual or 0)
+    request = CommonRequest(pairs or "friends", min_mutual or 0)
     if cluster.is_used(everyone, source, destination):
         from graphfriends.cli.cluster import run_on_spark
 
-        run_on_spark("common_all", cluster, source, destination, **vars(wanted))
+        run_on_spark("common_all", cluster, source, destination, **vars(request))
         return
     if people:
         refuse_given("named people; it needs --all", pairs=pairs, min_mutual=min_mutual)
     output = destination.chosen(source.files)
     with source.open(check_loads=not everyone) as graph:
         if not people:
-            graph.common_all(**vars(wanted), output=destination.path, format=output.format)
+            graph.common_all(**vars(request), output=destination.path, format=output.format)
             return
         shared = graph.common(*people)
     _write_friends(output, shared, "They have no friend in common.")

@@ -13,8 +13,8 @@ from graphfriends.cli.options import (
 )
 from graphfriends.cli.talk import confirm, result, say
 from graphfriends.formats.escaping import inert
-from graphfriends.formats.words import counted
 from graphfriends.model.results import LoadReport, Removed
+from graphfriends.model.words import counted
 
 A = Annotated[str, typer.Argument(metavar="A")]
 B = Annotated[str, typer.Argument(metavar="B")]
@@ -53,7 +53,7 @@ def load(
 ) -> None:
     """Add the people and friendships in some files."""
     if dry_run:
-        from graphfriends.graph import FriendGraph
+        from graphfriends import FriendGraph
 
         refuse_given(
             "--dry-run, which compares with no database", replace=replace, max_removed=max_removed

@@ -7,10 +7,10 @@ import warnings
 from typing import Any
 
 from graphfriends import spark as jobs
-from graphfriends.batch.spark.arrow import explained
-from graphfriends.batch.spark.output import Folder
 from graphfriends.cli.options import Cluster, Destination, Source
 from graphfriends.cli.talk import say
+from graphfriends.engines.spark.arrow import explained
+from graphfriends.engines.spark.output import Folder
 from graphfriends.model.errors import BadUsage
 
 

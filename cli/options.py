@@ -20,7 +20,7 @@ from graphfriends.loader.reader.overlap import refuse_output_in_input
 from graphfriends.model.errors import BadUsage
 
 if TYPE_CHECKING:
-    from graphfriends.graph import FriendGraph
+    from graphfriends import FriendGraph
 
 
 def option(panel: str, help: str, *flags: str, metavar: str | None = None) -> Any:
@@ -62,7 +62,7 @@ class Connection:
         from graphfriends.cli.startup import import_driver
 
         import_driver()
-        from graphfriends.graph import FriendGraph
+        from graphfriends import FriendGraph
         from graphfriends.server.connection import login
 
         given = {name: value for name, value in vars(self).items() if name != "user"}
@@ -135,7 +135,7 @@ class Source:
         """The whole-graph jobs make their own check of loads."""
         self.check()
         if self.files:
-            from graphfriends.graph import FriendGraph
+            from graphfriends import FriendGraph
 
             yield FriendGraph.from_files(*self.files, **self.reading.keywords())
         else:

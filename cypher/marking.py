@@ -48,44 +48,48 @@ def _marks(rows: list["Record"]) -> list[Mark]:
     return [mark(fields) for fields in found if fields.keys() & {"run", "input"}]
 
 
-def marks(graph: Statements) -> list[Mark]:
-    return _marks(graph.database.run(statement("scan/loads")))
+def marks(statements: Statements) -> list[Mark]:
+    return _marks(statements.database.run(statement("scan/loads")))
 
 
-def marks_if_up(graph: Statements) -> list[Mark] | None:
-    rows = graph.database.run_if_up(statement("scan/loads"))
+def marks_if_up(statements: Statements) -> list[Mark] | None:
+    rows = statements.database.run_if_up(statement("scan/loads"))
     return None if rows is None else _marks(rows)
 
 
-def mark(graph: Statements, run: str, fields: Fields) -> None:
-    graph.database.run(statement("write/mark_load"), run=run, fields=fields)
+def mark(statements: Statements, run: str, fields: Fields) -> None:
+    statements.database.run(statement("write/mark_load"), run=run, fields=fields)
 
 
-def renew(graph: Statements, run: str, fields: Fields) -> bool:
+def renew(statements: Statements, run: str, fields: Fields) -> bool:
     """Return whether the mark still stands."""
-    return bool(graph.database.run(statement("write/renew_load"), run=run, fields=fields)[0][0])
+    return bool(
+        statements.database.run(statement("write/renew_load"), run=run, fields=fields)[0][0]
+    )
 
 
-def renew_if_up(graph: Statements, run: str) -> bool:
-    rows = graph.database.run_if_up(statement("write/renew_load"), run=run, fields={})
+def renew_if_up(statements: Statements, run: str) -> bool:
+    rows = statements.database.run_if_up(statement("write/renew_load"), run=run, fields={})
     return bool(rows and rows[0][0])
 
 
-def expire(graph: Statements, keys: Iterable[str], silence: float) -> None:
-    graph.database.run(statement("write/expire_loads"), keys=list(keys), silence=1000 * silence)
+def expire(statements: Statements, keys: Iterable[str], silence: float) -> None:
+    statements.database.run(
+        statement("write/expire_loads"), keys=list(keys), silence=1000 * silence
+    )
 
 
-def expire_if_up(graph: Statements, key: str) -> None:
-    graph.database.run_if_up(statement("write/expire_loads"), keys=[key], silence=0)
+def expire_if_up(statements: Statements, key: str) -> None:
+    statements.database.run_if_up(statement("write/expire_loads"), keys=[key], silence=0)
 
 
-def advise(graph: Statements, keys: Iterable[str], command: str) -> None:
-    graph.database.run(statement("write/advise_loads"), keys=list(keys), command=command)
+def advise(statements: Statements, keys: Iterable[str], command: str) -> None:
+    statements.database.run(statement("write/advise_loads"), keys=list(keys), command=command)
 
 
-def unmark(graph: Statements, keys: Iterable[str]) -> None:
-    graph.database.run(statement("write/unmark_load"), keys=list(keys))
+def unmark(statements: Statements, keys: Iterable[str]) -> None:
+    statements.database.run(statement("write/unmark_load"), keys=list(keys))
 
 
-def unmark_if_up(graph: Statements, key: str) -> None:
-    graph.database.run_if_up(statement("write/unmark_load"), keys=[key])
+def unmark_if_up(statements: Statements, key: str) -> None:
+    statements.database.run_if_up(statement("write/unmark_load"), keys=[key])

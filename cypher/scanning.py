@@ -41,51 +41,47 @@ class People(NamedTuple):
     names: list[str]
 
 
-def overview(graph: Statements) -> Overview:
-    return Overview(*graph.read("scan/overview")[0])
+def overview(statements: Statements) -> Overview:
+    return Overview(*statements.read("scan/overview")[0])
 
 
-def committing(graph: Statements) -> set[str]:
-    return set(graph.read("scan/committing")[0]["ids"])
+def committing(statements: Statements) -> set[str]:
+    return set(statements.read("scan/committing")[0]["ids"])
 
 
-def vocabulary(graph: Statements) -> Vocabulary:
-    return Vocabulary(*graph.read("scan/vocabulary")[0])
+def vocabulary(statements: Statements) -> Vocabulary:
+    return Vocabulary(*statements.read("scan/vocabulary")[0])
 
 
-def indexes(graph: Statements) -> list[Index]:
-    return [Index(*row) for row in graph.read("scan/indexes")]
+def indexes(statements: Statements) -> list[Index]:
+    return [Index(*row) for row in statements.read("scan/indexes")]
 
 
-def people_blocks(graph: Statements) -> list[int]:
-    return sorted(graph.read("scan/people_blocks", size=BLOCK_IDS)[0]["blocks"])
+def people_blocks(statements: Statements) -> list[int]:
+    return sorted(statements.read("scan/people_blocks", size=BLOCK_IDS)[0]["blocks"])
 
 
-def friendship_blocks(graph: Statements, friendships: int) -> list[int]:
+def friendship_blocks(statements: Statements, friendships: int) -> list[int]:
     """Return blocks that hold every friendship. Only where ids are sparse does that take a scan."""
-    last = max((row["last"] for row in graph.read("scan/last_friendship")), default=-1)
+    last = max((row["last"] for row in statements.read("scan/last_friendship")), default=-1)
     if last < SPARSE * friendships:
         return list(range(last // BLOCK_IDS + 1))
-    return sorted(graph.read("scan/friendship_blocks", size=BLOCK_IDS)[0]["blocks"])
+    return sorted(statements.read("scan/friendship_blocks", size=BLOCK_IDS)[0]["blocks"])
 
 
 def _bounds(block: int) -> dict[str, int]:
     return {"first": block * BLOCK_IDS, "last": (block + 1) * BLOCK_IDS - 1}
 
 
-def people(graph: Statements, block: int) -> People:
-    return People(*graph.read("scan/people", **_bounds(block))[0])
+def people(statements: Statements, block: int) -> People:
+    return People(*statements.read("scan/people", **_bounds(block))[0])
 
 
-def friendships(graph: Statements, block: int) -> tuple[list[int], list[int]]:
-    row = graph.read("scan/friendships", **_bounds(block))[0]
+def friendships(statements: Statements, block: int) -> tuple[list[int], list[int]]:
+    row = statements.read("scan/friendships", **_bounds(block))[0]
     return row["people"], row["friends"]
 
 
-def removable(graph: Statements, names: list[str]) -> int:
-    return int(graph.read("scan/removable", names=names)[0]["removable"])
-
-
-def links(graph: Statements, type: str) -> list[tuple[list[str], list[str]]]:
-    rows = graph.database.read(statement("scan/links", graph.schema, type))
+def links(statements: Statements, type: str) -> list[tuple[list[str], list[str]]]:
+    rows = statements.database.read(statement("scan/links", statements.schema, type))
     return [(row["people"], row["others"]) for row in rows]

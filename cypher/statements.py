@@ -46,15 +46,23 @@ OURS = Schema()
 
 @cache
 def statement(file: str, schema: Schema = OURS, link: str = "DISMISSED") -> str:
-    """Return a file's statement, with the schema's identifiers in place of ours."""
+    """Return a file's statement, with the schema's identifiers in place of ours.
+
+    `name` is a person's key only in `:Person {name:`, and on a variable that the statement gives
+    the label `:Person` somewhere.
+    """
     text = re.sub(r"(?m)^ *//.*\n", "", (FOLDER / f"{file}.cypher").read_text("utf-8"))
-    swaps = {"Person": schema.label, "FRIEND": schema.relationship, "DISMISSED": link}
     swaps = {
-        ours: theirs for ours, theirs in (swaps | {"name": schema.key}).items() if ours != theirs
+        "Person": schema.label,
+        "FRIEND": schema.relationship,
+        "DISMISSED": link,
+        "name": schema.key,
     }
+    keys = [rf"(?<=\b{person}\.)name" for person in set(re.findall(r"(\w+):Person\b", text))]
+    places = "|".join(["(?<=:)(?:Person|FRIEND|DISMISSED)", r"(?<=:Person \{)name", *keys])
     return re.sub(
-        r"(?<=:)(Person|FRIEND|DISMISSED)\b|(?<=[.{])name\b",
-        lambda found: escaped(swaps[found[0]]) if found[0] in swaps else found[0],
+        rf"(?:{places})\b",
+        lambda found: found[0] if swaps[found[0]] == found[0] else escaped(swaps[found[0]]),
         text,
     )
 

@@ -8,8 +8,9 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from graphfriends.model.ranking import SCORE_UNIT
-from graphfriends.model.table import NULL, Block, Integers, Kind, Table
+from graphfriends.model.arrays import Integers
+from graphfriends.model.rankings import SCORE_UNIT
+from graphfriends.model.table import NULL, Block, Kind, Table
 from graphfriends.native.threads import in_order
 
 

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Literal, cast, get_args
 from graphfriends.formats.files import opened_whole
 from graphfriends.formats.text import as_text
 from graphfriends.model.errors import BadUsage, GraphFriendsError
-from graphfriends.model.ranking import check_choice
+from graphfriends.model.options import check_choice
 from graphfriends.model.table import Table
 
 Format = Literal["table", "tsv", "csv", "json", "jsonl", "hadoop", "parquet"]

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from graphfriends.model.arrays import Bytes, Longs
 from graphfriends.native.intrinsics import copy_word, prefetch
 from graphfriends.native.kernel import kernel
-
-Bytes = NDArray[np.uint8]
-Longs = NDArray[np.int64]
 
 # How a column is spelled.
 PIECE, INTEGER, DECIMAL, LIST = range(4)

@@ -7,8 +7,8 @@ from typing import Any
 from rich.cells import cell_len
 
 from graphfriends.formats.escaping import inert
-from graphfriends.formats.words import counted
 from graphfriends.model.table import Kind, Table
+from graphfriends.model.words import counted
 
 # Columns are sized a page at a time, so that endless output starts at once.
 PAGE_ROWS = 1000

@@ -1,1 +1,1 @@
-"""Files to clean friendships, and those into Neo4j."""
+"""Files to tables to a snapshot, and a snapshot into a store."""

@@ -1,1 +1,1 @@
-"""Result types, errors and the order of names."""
+"""Requests, results, errors, the rankings' formulas and the order of names."""

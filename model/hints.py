@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from string import ascii_lowercase, digits
 from typing import NamedTuple, Protocol
 
+from graphfriends.model.errors import UnknownPerson
 from graphfriends.model.names import name_order
 
 PEOPLE_SCANNED = 20_000
@@ -44,6 +45,10 @@ def candidates(directory: Directory, names: Iterable[str]) -> set[str]:
     scanned = (directory.scan(near_hints(name), PEOPLE_SCANNED) for name in names)
     one_slip_away = [slip for name in names for slip in slips(name)]
     return set(directory.known(one_slip_away) if names else ()).union(*scanned)
+
+
+def unknown_person(directory: Directory, name: str) -> UnknownPerson:
+    return UnknownPerson(name, nearest(name, candidates(directory, [name])))
 
 
 def fitting(hints: Hints, names: Iterable[str]) -> list[str]:

@@ -2,6 +2,7 @@
 unnoticed."""
 
 import inspect
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -18,6 +19,19 @@ def is_collection(value: object) -> bool:
 
 def is_frame(value: object) -> bool:
     return hasattr(type(value), "columns")
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def each_source(sources: Iterable[Any]) -> list[Any]:
+    """Open out the sources that are lists of paths."""
+    found: list[Any] = []
+    for source in sources:
+        is_paths = isinstance(source, list | tuple) and len(source) > 0 and is_path(source[0])
+        found += source if is_paths else [source]
+    return found
 
 
 def one_or_more(argument: str, values: Any) -> list[Any]:

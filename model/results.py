@@ -23,6 +23,13 @@ class Removed:
 
 
 @dataclass(frozen=True)
+class Loaded:
+    new_people: int
+    new_friendships: int
+    removed: Removed | None = None
+
+
+@dataclass(frozen=True)
 class LoadReport:
     """What the input held and what was new. The `new_` counts are None after a dry run."""
 

@@ -6,12 +6,13 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from graphfriends.model.ranking import SCORE_UNIT, Rank
+from graphfriends.model.arrays import Ids, Integers
+from graphfriends.model.rankings import SCORE_UNIT
 
-Integers = NDArray[np.integer[Any]]
 NULL = -1
+# So that the blocks under way fit in a few tens of megabytes.
+BLOCK_ROWS = 1 << 18
 
 
 class Kind(Enum):
@@ -26,30 +27,13 @@ Columns = dict[str, Kind]
 
 FRIEND_COLUMNS: Columns = {"friend": Kind.NAME}
 EXPORT_COLUMNS: Columns = {"person": Kind.NAME, "friend": Kind.NAME}
-PAIR_COLUMNS: Columns = {
-    "person": Kind.NAME,
-    "other": Kind.NAME,
-    "mutual": Kind.COUNT,
-    "common": Kind.NAMES,
-}
-
-
-def suggestion_columns(rank: Rank, via: bool) -> Columns:
-    return {
-        "person": Kind.NAME,
-        "position": Kind.COUNT,
-        "suggestion": Kind.NAME,
-        "mutual": Kind.COUNT,
-        **({} if rank == "mutual" else {"score": Kind.SCORE}),
-        **({"via": Kind.NAMES} if via else {}),
-    }
 
 
 class Block(NamedTuple):
     """Some rows: an array a column, and the members of all their lists, end to end."""
 
     cells: dict[str, Integers]
-    members: NDArray[np.uint32] = np.empty(0, np.uint32)
+    members: Ids = np.empty(0, np.uint32)
 
     @property
     def height(self) -> int:

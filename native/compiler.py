@@ -1,35 +1,29 @@
 """Turns a kernel into an object file that needs neither Numba nor Python to run."""
 
 import inspect
-from collections.abc import Callable
 from typing import Any
-from unittest.mock import patch
 
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.extending import lower_builtin, type_callable
 
 from graphfriends.native import intrinsics
+from graphfriends.native.cache import Function
+from graphfriends.native.jit import OPTIONS, compiling
+from graphfriends.native.kernel import Signature
 
 _WORD = ir.IntType(64)
-_helpers: set[Callable[..., Any]] = set()
+_NUMBERS = {"int": types.int64, "float": types.float64}
 
 
 def compile_to_object(
-    function: Callable[..., int], signature: tuple[str | None, ...], machine: Any, entry_point: str
+    function: Function, signature: Signature, machine: Any, entry_point: str
 ) -> bytes:
-    for helper in function.__globals__.values():
-        local = inspect.isfunction(helper) and helper.__module__ == function.__module__
-        if local and helper not in _helpers:
-            register_jitable(error_model="numpy", forceinline=True)(helper)
-            _helpers.add(helper)
-
-    words = (types.CPointer(getattr(types, dtype)) if dtype else types.int64 for dtype in signature)
-    # NUMBA_DISABLE_JIT is for debugging an application's own functions; ours must be compiled.
-    with patch.object(numba.config, "DISABLE_JIT", False):
-        compiled = numba.cfunc(types.int64(*words), error_model="numpy", forceinline=True)(function)
+    with compiling(function):
+        entry, words = _with_flat_arguments(numba.njit(**OPTIONS)(function), signature)
+        compiled = numba.cfunc(types.int64(*words), **OPTIONS)(entry)
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = entry_point
     for other in module.functions:
@@ -43,6 +37,25 @@ def compile_to_object(
     if needed:
         raise TypeError(f"{function.__name__} allocates or raises: it needs {needed}")
     return bytes(machine.emit_object(module))
+
+
+def _with_flat_arguments(function: Function, signature: Signature) -> tuple[Function, list[Any]]:
+    """C has no named tuples, so write a function that puts them together again, such as
+    `lambda word0, word1, word2: function(Adjacency(word0, word1), word2)`."""
+    scope: dict[str, Any] = {"function": function}
+    words: list[Any] = []
+
+    def spelled(kind: Any) -> str:
+        if isinstance(kind, tuple):
+            scope[kind[0].__name__] = kind[0]
+            return f"{kind[0].__name__}({', '.join(map(spelled, kind[1]))})"
+        is_number = isinstance(kind, str)
+        words.append(_NUMBERS[kind] if is_number else types.CPointer(numba.from_dtype(kind)))
+        return f"word{len(words) - 1}"
+
+    call = f"function({', '.join(map(spelled, signature))})"
+    parameters = ", ".join(f"word{place}" for place in range(len(words)))
+    return eval(f"lambda {parameters}: {call}", scope), words
 
 
 def _word_at(builder: Any, array: Any, index: Any) -> Any:
@@ -71,26 +84,16 @@ def _emit_copy_word(context: Any, builder: Any, signature: Any, arguments: Any) 
     return context.get_dummy_value()
 
 
-def _emit_insert_descending(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    lanes, order = ir.VectorType(_WORD, 16), ir.VectorType(ir.IntType(32), 16)
-    address = builder.bitcast(arguments[0], lanes.as_pointer())
-    top = builder.load(address, align=8)
-    key = builder.insert_element(lanes(None), arguments[1], ir.IntType(32)(0))
-    keys = builder.shuffle_vector(key, key, order([0] * 16))
-    # Each lane keeps its own key, or takes the new one, or the one from the lane before.
-    before = builder.shuffle_vector(top, keys, order([16, *range(15)]))
-    offered = builder.select(builder.icmp_signed("<", before, keys), before, keys)
-    merged = builder.select(builder.icmp_signed(">", top, offered), top, offered)
-    builder.store(merged, address, align=8)
-    return context.get_dummy_value()
+def _define(intrinsic: Function, result: Any, arguments: tuple[Any, ...], emit: Function) -> None:
+    def typer(*given: Any) -> Any:
+        return result if isinstance(given[0], types.CPointer) else None
+
+    typer.__signature__ = inspect.signature(intrinsic)  # type: ignore[attr-defined]
+    type_callable(intrinsic)(lambda _: typer)
+    lower_builtin(intrinsic, *arguments)(emit)
 
 
-_text = (types.CPointer, types.int64)
-type_callable(intrinsics.prefetch)(lambda _: lambda array, index: types.none)
-type_callable(intrinsics.load_word)(lambda _: lambda text, index: types.uint64)
-type_callable(intrinsics.copy_word)(lambda _: lambda target, to, source, start: types.none)
-lower_builtin(intrinsics.prefetch, types.CPointer, types.Integer)(_emit_prefetch)
-lower_builtin(intrinsics.load_word, *_text)(_emit_load_word)
-lower_builtin(intrinsics.copy_word, *_text, *_text)(_emit_copy_word)
-type_callable(intrinsics.insert_descending)(lambda _: lambda top, key: types.none)
-lower_builtin(intrinsics.insert_descending, *_text)(_emit_insert_descending)
+_PLACE = (types.CPointer, types.int64)
+_define(intrinsics.prefetch, types.none, (types.CPointer, types.Integer), _emit_prefetch)
+_define(intrinsics.load_word, types.uint64, _PLACE, _emit_load_word)
+_define(intrinsics.copy_word, types.none, (*_PLACE, *_PLACE), _emit_copy_word)

@@ -1,120 +1,94 @@
-"""The `@kernel` decorator, which keeps a function's machine code on disk.
+"""The `@kernel` decorator: a function over arrays that Numba compiles, and that releases the
+interpreter lock while it runs.
 
-Importing Numba and loading its own cache takes longer than most whole jobs, so Numba is imported
-only to compile. Later runs link the cached object file with llvmlite and call it through ctypes,
-which also releases the interpreter lock.
+A kernel takes integers, floats, flat arrays and named tuples of those, and returns an integer. It
+may call plain functions of any module, which are compiled into it. Write it as if arrays were bare
+pointers, since in one back end they are: no `len`, no slices, no negative indices, no allocation.
 
-A kernel takes integers and flat arrays, and returns an integer. Arrays arrive as bare pointers:
-no `len`, no slices, no negative indices, no allocation. It may call the plain functions of its own
-module and of `native.intrinsics`, and only those two files key the cache.
+`object_code` starts 0.4 s sooner than `numba.njit`, but leans on the insides of Numba and llvmlite.
+So it is used only where it has been tested, and `jit` wherever else, or when it fails.
 """
 
-import ctypes
-import hashlib
-import inspect
 import logging
 import os
+import platform
+import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any, Generic, ParamSpec
 
 import numpy as np
-import platformdirs
 
+from graphfriends.model.options import check_choice
 from graphfriends.native.forks import PerProcess
 
 Arguments = ParamSpec("Arguments")
-Signature = tuple[str | None, ...]  # an array's dtype, or None for an integer
+# For each argument: an array's dtype, "int" or "float", or a named tuple's class and signature.
+Signature = tuple[Any, ...]
 
-ENTRY_POINT = "graphfriends_kernel"
+# Each minor version of llvmlite goes with one of Numba.
+TESTED = {("linux", "x86_64", "0.50")}
 
-_llvm_lock = PerProcess(threading.Lock)
+_compiling = PerProcess(threading.Lock)
 
 
 class kernel(Generic[Arguments]):
     def __init__(self, function: Callable[Arguments, int]) -> None:
         self.interpreted = function
-        self._linked: dict[Signature, Any] = {}
+        self._compiled: dict[Signature, tuple[Callable[..., int], bool]] = {}
 
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> int:
-        signature = tuple(a.dtype.name if isinstance(a, np.ndarray) else None for a in arguments)
-        if signature not in self._linked:
-            with _llvm_lock.get():
-                if signature not in self._linked:
-                    self._linked[signature] = _link(self._machine_code(signature), signature)
-        return int(self._linked[signature](*map(_as_word, arguments)))
+        words: list[Any] = []
+        signature = _flatten(arguments, words)
+        if signature not in self._compiled:
+            with _compiling.get():
+                if signature not in self._compiled:
+                    self._compiled[signature] = self._compile(signature, arguments)
+        function, takes_words = self._compiled[signature]
+        return int(function(*words if takes_words else arguments))
 
-    def _machine_code(self, signature: Signature) -> bytes:
-        import llvmlite
+    def _compile(self, signature: Signature, example: Any) -> tuple[Callable[..., int], bool]:
+        if uses_object_code():
+            try:
+                from graphfriends.native.object_code import linked
 
-        here = Path(__file__)
-        sources = (inspect.getfile(self.interpreted), here.with_name("compiler.py"))
-        key = hashlib.sha256(repr((signature, _host(), llvmlite.__version__)).encode())
-        for source in sources:
-            key.update(Path(source).read_bytes())
-        folder = platformdirs.user_cache_path("graphfriends", appauthor=False) / "kernels"
-        path = folder / f"{self.interpreted.__name__}-{key.hexdigest()[:24]}"
-        with suppress(OSError):
-            # A damaged object file would crash the process, so each carries its own checksum.
-            stored = path.read_bytes()
-            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-                return stored[32:]
+                return linked(self.interpreted, signature), True
+            except Exception as error:
+                name = self.interpreted.__name__
+                logging.getLogger("graphfriends").info(
+                    f"Using numba.njit for {name}: {error!r:.200}"
+                )
+        from graphfriends.native.jit import jitted
 
-        _announce_compiling()
-        from graphfriends.native.compiler import compile_to_object
-
-        code = compile_to_object(self.interpreted, signature, _target_machine(), ENTRY_POINT)
-        with suppress(OSError):  # without a cache, each run compiles
-            os.makedirs(folder, exist_ok=True)
-            path.write_bytes(hashlib.sha256(code).digest() + code)
-        return code
-
-
-def _as_word(argument: Any) -> int:
-    if not isinstance(argument, np.ndarray):
-        return int(argument)
-    if not argument.flags.c_contiguous:
-        raise TypeError("a kernel needs contiguous arrays")
-    return int(argument.ctypes.data)
+        return jitted(self.interpreted, example), False
 
 
 @cache
-def _announce_compiling() -> None:
-    logging.getLogger("graphfriends").info(
-        "Compiling for this machine, which takes a few seconds. Later runs skip this."
-    )
+def uses_object_code() -> bool:
+    import llvmlite
+
+    chosen = os.environ.get("GRAPHFRIENDS_KERNELS") or None
+    check_choice("GRAPHFRIENDS_KERNELS", chosen, (None, "njit"))
+    version = ".".join(llvmlite.__version__.split(".")[:2])
+    return not chosen and (sys.platform, platform.machine(), version) in TESTED
 
 
-@cache
-def _host() -> tuple[str, str, str]:
-    import llvmlite.binding as llvm
-
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    features = llvm.get_host_cpu_features().flatten()
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
-
-
-def _target_machine() -> Any:
-    import llvmlite.binding as llvm
-
-    triple, cpu, features = _host()
-    target = llvm.Target.from_triple(triple)
-    return target.create_target_machine(cpu=cpu, features=features, opt=3, jit=True)
-
-
-def _link(code: bytes, signature: Signature) -> Any:
-    import llvmlite.binding as llvm
-
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    words = (ctypes.c_void_p if dtype else ctypes.c_int64 for dtype in signature)
-    function: Any = ctypes.CFUNCTYPE(ctypes.c_int64, *words)(
-        engine.get_function_address(ENTRY_POINT)
-    )
-    function.engine = engine  # it owns the memory that the code lives in
-    return function
+def _flatten(arguments: tuple[Any, ...], words: list[Any]) -> Signature:
+    """Add each argument to `words` as a number or an address, and return their signature."""
+    signature: list[Any] = []
+    for argument in arguments:
+        if isinstance(argument, np.ndarray):
+            if argument.ndim != 1 or not argument.flags.c_contiguous:
+                raise TypeError("a kernel needs flat, contiguous arrays")
+            signature.append(argument.dtype)
+            words.append(argument.ctypes.data)
+        elif isinstance(argument, tuple):
+            signature.append((type(argument), _flatten(argument, words)))
+        elif isinstance(argument, float | np.floating):
+            signature.append("float")
+            words.append(float(argument))
+        else:
+            signature.append("int")
+            words.append(argument.__index__())
+    return tuple(signature)

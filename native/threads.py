@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -26,6 +26,9 @@ def in_order(
     work: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, but in parallel, and never far ahead of the consumer, to bound memory."""
+    if isinstance(pieces, Sized) and len(pieces) == 1:
+        yield from map(work, pieces)  # starting a thread would take longer than a small question
+        return
     threads = threads or thread_count()
     pool = ThreadPoolExecutor(threads)
     started: deque[Future[Result]] = deque()

@@ -1,9 +1,8 @@
-"""Write server/classes.txt.gz again: the Java classes that a load and the usual questions need.
+"""Write server/classes.txt again: the Java classes that a load and the usual questions need.
 
 uv run python scripts/list_classes.py
 """
 
-import gzip
 import os
 import re
 import tempfile
@@ -11,9 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from graphfriends import FriendGraph, UnknownPerson
-from graphfriends.loader.importer import WORTH_IMPORTING
 from graphfriends.server import private
+from graphfriends.server.class_archive import CLASS_LIST
 from graphfriends.server.home import Home
+from graphfriends.server.jars import pins_digest
+from graphfriends.store.importer import WORTH_IMPORTING
 
 LONGEST_LINE = 4000  # Java refuses a list with a longer one
 
@@ -54,8 +55,7 @@ def main() -> None:
     kept = [line for line in lines if len(line) < LONGEST_LINE and not line.startswith("#")]
     # A line about a lambda must follow its class.
     text = "".join(f"{line}\n" for line in sorted(kept, key=lambda line: (line[0] == "@", line)))
-    target = Path(__file__).parents[1] / "server" / "classes.txt.gz"
-    target.write_bytes(gzip.compress(text.encode(), mtime=0))
+    CLASS_LIST.write_text(f"# For the jars {pins_digest()}\n{text}")
 
 
 if __name__ == "__main__":

@@ -4,12 +4,11 @@ Java checks an archive before it uses one, and starts as usual without. It write
 so one that is half built is passed over too.
 """
 
-import gzip
 import time
 from contextlib import suppress
 from pathlib import Path
 
-CLASS_LIST = Path(__file__).with_name("classes.txt.gz")
+CLASS_LIST = Path(__file__).with_name("classes.txt")
 # A build that has left no archive after this long has failed, and is tried again.
 BUILD_SECONDS = 3600
 
@@ -38,10 +37,8 @@ class ClassArchive:
         return [f"-XX:SharedArchiveFile={self.path}", "-XX:+VerifySharedSpaces"]
 
     def flags_to_build(self) -> list[str]:
-        classes = self.path.with_suffix(".txt")
-        classes.write_bytes(gzip.decompress(CLASS_LIST.read_bytes()))
         return [
             "-Xshare:dump",
-            f"-XX:SharedClassListFile={classes}",
+            f"-XX:SharedClassListFile={CLASS_LIST}",
             f"-XX:SharedArchiveFile={self.path}",
         ]

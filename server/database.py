@@ -17,7 +17,7 @@ from graphfriends.server import failures, private
 from graphfriends.server.connection import Connection
 from graphfriends.server.failures import FAILURES, LOST
 from graphfriends.server.home import Home
-from graphfriends.server.store import DATABASE
+from graphfriends.server.swap import DATABASE
 
 OLDEST_SERVER = (5, 26)
 DEADLOCK_SECONDS = 120
@@ -25,6 +25,9 @@ DEADLOCK_SECONDS = 120
 OUTAGE_SECONDS = 30
 # For a server that is up but cannot do the work, as when it lacks memory.
 TROUBLE_SECONDS = 5
+# A client that is suspended before it commits holds its locks for no longer than this. A write that
+# really needs longer is tried again with twice the time.
+LOCKS_HELD_SECONDS = 20
 READ_ATTEMPTS = 5
 
 Result = TypeVar("Result")
@@ -78,10 +81,10 @@ class Database:
     def write(self, statement: str, **parameters: Any) -> list[neo4j.EagerResult]:
         """Like `run`, for a statement that reports what it changed. Return the result of each try
         that may have committed: after a lost reply, the second finds nothing left to change."""
-        results = []
+        results: list[neo4j.EagerResult] = []
 
-        def work(session: neo4j.Session) -> None:
-            with session.begin_transaction(timeout=self.timeout) as transaction:
+        def attempt(session: neo4j.Session, timeout: float) -> None:
+            with session.begin_transaction(timeout=timeout) as transaction:
                 results.append(transaction.run(statement, parameters).to_eager_result())
                 try:
                     transaction.commit()
@@ -89,6 +92,18 @@ class Database:
                     if not isinstance(error, LOST):
                         results.pop()  # the server said that it did not commit
                     raise
+
+        def work(session: neo4j.Session) -> None:
+            timeout = self.timeout or LOCKS_HELD_SECONDS
+            while True:
+                deadline = time.monotonic() + timeout
+                try:
+                    return attempt(session, timeout)
+                except exceptions.Neo4jError as error:
+                    is_overdue = time.monotonic() >= deadline
+                    if self.timeout or not (is_overdue and failures.timed_out(error, is_overdue)):
+                        raise
+                timeout *= 2
 
         self._retried(neo4j.WRITE_ACCESS, work)
         return results

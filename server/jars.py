@@ -38,13 +38,15 @@ def pinned_jars() -> list[Jar]:
     return [Jar(sha256, int(size), path) for sha256, size, path in map(str.split, lines)]
 
 
+def pins_digest() -> str:
+    return hashlib.sha256(repr(pinned_jars()).encode()).hexdigest()[:8]
+
+
 def jar_folder() -> Path:
     """Return a folder that holds exactly the pinned jars, downloading what it lacks."""
-    jars = pinned_jars()
-    pins = hashlib.sha256(repr(jars).encode()).hexdigest()[:8]
     cache = platformdirs.user_cache_path("graphfriends", appauthor=False)
-    folder = cache / f"neo4j-{NEO4J_VERSION}-{pins}"
-    fetch_missing(jars, folder)
+    folder = cache / f"neo4j-{NEO4J_VERSION}-{pins_digest()}"
+    fetch_missing(pinned_jars(), folder)
     return folder
 
 

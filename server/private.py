@@ -14,7 +14,7 @@ from graphfriends.model.errors import DatabaseError
 from graphfriends.server import java, staging
 from graphfriends.server.home import LOOPBACK, Home, Instance
 from graphfriends.server.settings import write_settings
-from graphfriends.server.store import finish_swap
+from graphfriends.server.swap import finish_swap
 
 START_SECONDS = 180
 STOP_SECONDS = 120

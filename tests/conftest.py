@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 import neo4j
 import pytest
+from helpers import EXTENDED
 from hypothesis import HealthCheck, settings
+from other_server import other_server
 from proxy import Proxy
 
 from graphfriends import FriendGraph
-from graphfriends.loader import batches
 from graphfriends.server import private
 from graphfriends.server.home import Home
 from graphfriends.server.jars import NEO4J_VERSION
+from graphfriends.store import batches
 
 # No test may reach a user's own database or home.
-KEPT = ("GRAPHFRIENDS_DATA", "GRAPHFRIENDS_MAVEN_URL")
+KEPT = ("GRAPHFRIENDS_DATA", "GRAPHFRIENDS_KERNELS", "GRAPHFRIENDS_MAVEN_URL")
 for name in list(os.environ):
     if name.startswith(("NEO4J_", "GRAPHFRIENDS_")) and name not in KEPT:
         del os.environ[name]
@@ -32,7 +34,8 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
-settings.load_profile("seeded")
+settings.register_profile("fresh", settings.get_profile("seeded"), derandomize=False)
+settings.load_profile("fresh" if EXTENDED else "seeded")
 
 
 class Server(NamedTuple):
@@ -87,7 +90,11 @@ def docker_answers():
 
 
 @pytest.fixture(scope="session")
-def server(request):
+def server(request, tmp_path_factory):
+    if jars := os.environ.get("OTHER_NEO4J_JARS"):
+        with other_server(jars, tmp_path_factory.mktemp("other-neo4j")) as login:
+            yield Server(*login)
+        return
     if not docker_answers():
         yield request.getfixturevalue("private_server")
         return

@@ -11,8 +11,10 @@ import numpy as np
 import psutil
 import pytest
 import reference
+from hypothesis import settings
 from hypothesis import strategies as st
 
+from graphfriends.model.rankings import RANKINGS
 from graphfriends.server import private
 
 ROOT = Path(__file__).parents[1]
@@ -21,7 +23,7 @@ FRIEND_LISTS = ROOT / "examples" / "friend-lists.txt"
 EXPECTED = ROOT / "tests" / "cases"
 COMMAND = Path(sys.executable).with_name("graphfriends")
 EXTENDED = "EXTENDED_SEED" in os.environ  # set by .ci/extended
-RANKS = ["mutual", "adamic-adar", "resource-allocation", "jaccard"]
+RANKS = list(RANKINGS)
 
 AWKWARD_NAMES = [
     *("0", "7", "007", "10", "9", "999999999999999999", "9999999999999999999", "-1", "1e3"),
@@ -33,12 +35,17 @@ AWKWARD_NAMES = [
 
 
 @st.composite
-def pair_lists(draw, names=AWKWARD_NAMES, most_people=14):
+def pair_lists(draw, names=AWKWARD_NAMES, most_people=40 if EXTENDED else 14):
     """Pairs among few people, so that ties, repeats and self-friendships are common."""
     rng = random.Random(draw(st.integers(0, 2**32)))
     people = rng.sample(names, draw(st.integers(2, most_people)))
     count = rng.randint(len(people), 2 * len(people))
     return [(rng.choice(people), rng.choice(people)) for _ in range(count)]
+
+
+def examples(count):
+    """A property's settings: so many examples in CI, and more in .ci/extended."""
+    return settings(max_examples=count * (3 if EXTENDED else 1))
 
 
 def run(*arguments, stdin="", env=None, **options):
@@ -55,7 +62,8 @@ def run(*arguments, stdin="", env=None, **options):
 
 def in_small_batches(*arguments, setup=""):
     """Return a command whose load lasts long enough to be interrupted."""
-    code = f"""from graphfriends.loader import batches, marks; batches.BATCH_SIZE = 20; {setup}
+    code = f"""from graphfriends.server import database
+from graphfriends.store import batches, marks; batches.BATCH_SIZE = 20; {setup}
 from graphfriends.cli.main import main; main()"""
     return [sys.executable, "-c", code, *arguments]
 

@@ -22,14 +22,16 @@ def common(graph, *people):
     return sorted(set.intersection(*(set(graph[person]) for person in people)), key=order)
 
 
-def score(graph, rank, person, other):
-    via = common(graph, person, other)
-    if rank == "mutual":
-        return len(via)
-    if rank == "jaccard":
-        return round(len(via) / len(set(graph[person]) | set(graph[other])), 9)
-    shrink = math.log if rank == "adamic-adar" else float
-    return round(sum(round(2**40 / shrink(graph.degree[friend])) for friend in via) / 2**40, 9)
+def summed(graph, via, shrink):
+    return sum(round(2**40 / shrink(graph.degree[friend])) for friend in via) / 2**40
+
+
+SCORES = {
+    "mutual": lambda graph, a, b, via: len(via),
+    "adamic-adar": lambda graph, a, b, via: summed(graph, via, math.log),
+    "resource-allocation": lambda graph, a, b, via: summed(graph, via, float),
+    "jaccard": lambda graph, a, b, via: len(via) / len({*graph[a], *graph[b]}),
+}
 
 
 def suggest(graph, person, limit=10, min_mutual=1, rank="mutual", fill=None, excluded=()):
@@ -37,7 +39,7 @@ def suggest(graph, person, limit=10, min_mutual=1, rank="mutual", fill=None, exc
     ruled_out = {person, *graph[person], *excluded}
     reached = {other for friend in graph[person] for other in graph[friend]}
     rows = [
-        (other, len(via), tuple(via), score(graph, rank, person, other))
+        (other, len(via), tuple(via), round(SCORES[rank](graph, person, other, via), 9))
         for other in reached - ruled_out
         if len(via := common(graph, person, other)) >= min_mutual
     ]

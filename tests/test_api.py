@@ -1,6 +1,7 @@
 """Opening a graph, its errors, and graphs that are not ours."""
 
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
@@ -102,15 +103,36 @@ def test_the_server_enforces_a_timeout(server, cypher):
     cypher("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS")
 
 
-def test_threads_share_one_graph(graph):
+def test_threads_share_one_graph_while_it_changes(graph):
     graph.load(FRIENDS)
     questions = [(name, rank) for name in ("Lily", "Tom", "LiLei") for rank in RANKS]
 
-    def ask(question):
-        return graph.suggest(question[0], rank=question[1], fill="popular")
+    def ask(question, graph=graph):
+        return graph.suggest(question[0], 2, rank=question[1], fill="popular")
 
+    def toggle():
+        while not is_done.is_set():
+            assert graph.add("Lily", "HanMeimei") and graph.remove("Lily", "HanMeimei")
+
+    states = (
+        FriendGraph.from_files(FRIENDS),
+        FriendGraph.from_files(FRIENDS, [("Lily", "HanMeimei")]),
+    )
+    is_done = threading.Event()
     with ThreadPoolExecutor(16) as pool:
-        assert list(pool.map(ask, questions * 10)) == list(map(ask, questions)) * 10
+        in_memory = list(pool.map(ask, questions * 10, [states[0]] * 10 * len(questions)))
+        writer = pool.submit(toggle)
+        try:
+            found = list(pool.map(lambda _: graph.common("Lily", "Kate"), range(200)))
+            elsewhere = list(pool.map(lambda _: ask(("Jim", "mutual")), range(50)))
+        finally:
+            is_done.set()
+        writer.result()
+    assert set(map(tuple, found)) == {tuple(state.common("Lily", "Kate")) for state in states}
+    assert {answer[0].name for answer in elsewhere} <= {
+        ask(("Jim", "mutual"), s)[0].name for s in states
+    }
+    assert in_memory == list(map(ask, questions)) * 10
 
 
 def test_filling_scans_once_until_the_graph_changes(graph, monkeypatch):

@@ -1,5 +1,9 @@
 """What only the whole-graph jobs have to get right."""
 
+import threading
+import tracemalloc
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import polars as pl
@@ -7,10 +11,13 @@ import pytest
 import reference
 from helpers import EXPECTED, FRIEND_LISTS, FRIENDS, RANKS, as_rows, run
 
-from graphfriends import BadInput, BadUsage, FriendGraph
-from graphfriends.batch.evaluate import choose_hidden, evaluate
+from graphfriends import BadInput, BadUsage, FriendGraph, Suggestion
+from graphfriends.engines.memory import MemoryEngine
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.read import read
+from graphfriends.model.requests import SuggestRequest
+from graphfriends.ranking import fused
+from graphfriends.ranking.evaluate import choose_hidden, evaluate
 
 
 def test_the_original_common_friends_job():
@@ -55,7 +62,12 @@ def test_jaccard_scores_that_only_rounding_ties():
 @pytest.mark.parametrize("rank", RANKS)
 def test_counters_are_reused_safely_over_many_people(rank):
     shape = nx.relabel_nodes(nx.powerlaw_cluster_graph(9000, 8, 0.3, seed=2), str)
-    found = FriendGraph.from_files(shape).suggest_all(rank=rank, via=True)
+    graph = FriendGraph.from_files(shape)
+    hub = max(shape, key=shape.degree)
+    expected = reference.suggest(shape, hub, rank=rank)
+    for _ in range(fused.HIGHEST_BASE // shape.degree[hub] + 2):  # until they are cleared
+        assert as_rows(graph.suggest(hub, rank=rank)) == expected
+    found = graph.suggest_all(rank=rank, via=True)
     for person in list(shape)[100::300]:
         rows = found.filter(pl.col("person") == person).select("suggestion", "mutual").rows()
         assert rows == [row[:2] for row in reference.suggest(shape, person, rank=rank)]
@@ -76,6 +88,7 @@ def test_stats_bound_every_job():
     graph = FriendGraph.from_files(FRIENDS, [("Solo", None)])
     stats = graph.stats()
     assert (stats.people, stats.friendships, stats.people_alone, stats.max_friends) == (9, 12, 1, 5)
+    assert (stats.mean_friends, stats.median_friends) == (2.667, 2)
     assert stats.suggest_all_rows >= len(graph.suggest_all())
     assert stats.suggest_all_unlimited_rows >= len(graph.suggest_all(0)) == 28
     assert stats.common_friends_rows == len(graph.common_all())
@@ -83,7 +96,7 @@ def test_stats_bound_every_job():
 
 
 def measured(pairs, hidden_pairs, limit):
-    graph = read([pairs + hidden_pairs], InputOptions()).graph
+    graph = read([pairs + hidden_pairs], InputOptions()).snapshot
     names = zip(graph.names.gather(graph.low), graph.names.gather(graph.high), strict=True)
     hidden = np.array([pair in hidden_pairs for pair in names])
     return {e.rank: (e.precision, e.recall, e.hit_rate) for e in evaluate(graph, hidden, limit)}
@@ -123,3 +136,37 @@ def test_hiding_is_seeded():
         FriendGraph.from_files(FRIENDS).evaluate(hide=10)
     with pytest.raises(BadInput, match="two friendships"):
         FriendGraph.from_files([("a", "b")]).evaluate()
+
+
+def test_a_question_starts_no_thread_and_allocates_nothing_the_size_of_the_graph(monkeypatch):
+    people = np.arange(200_000)
+    graph = FriendGraph.from_files(pl.DataFrame({"person": people, "friend": people + 1}))
+    options = {"rank": "adamic-adar", "fill": "popular", "limit": 3}
+    graph.suggest(5, **options)
+    monkeypatch.delattr(threading.Thread, "start")
+    tracemalloc.start()
+    found = graph.suggest(50, exclude=[48, 1], **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ([one.name for one in found], peak < len(people) // 4) == (["52", "2", "3"], True)
+    assert graph.suggest(50)[0].name == "48"
+
+
+def test_a_snapshot_is_immutable_and_carries_its_columns():
+    bare = read([[("a", "b"), ("b", "c")]], InputOptions()).snapshot
+    since, ages = {"since": pl.Series([2020, 2021])}, {"age": pl.Series([30, 40, 50])}
+    dismissed = {"DISMISSED": bare.links_between(pl.Series(["a", "a"]), pl.Series(["c", "gone"]))}
+    snapshot = replace(bare, person_columns=ages, friendship_columns=since, links=dismissed)
+    later = snapshot.with_friendships(np.array([False, True]))
+    assert later.friendship_columns["since"].to_list() == [2021]
+    assert (later.person_columns["age"][2], later.friends_of("b")) == (50, ["c"])
+    assert MemoryEngine(snapshot).suggest(["a", "c"], SuggestRequest()) == {
+        "a": [],
+        "c": [Suggestion("a", 1, ("b",))],
+    }
+    with pytest.raises(ValueError, match="one value for each"):
+        replace(bare, person_columns=since)
+    with pytest.raises(ValueError, match="read-only"):
+        snapshot.low[0] = 2
+    with pytest.raises(TypeError):
+        snapshot.links["BLOCKED"] = dismissed["DISMISSED"]

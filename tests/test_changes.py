@@ -8,8 +8,8 @@ import pytest
 from helpers import FRIEND_LISTS, FRIENDS, content, random_pairs, run, same
 
 from graphfriends import BadInput, NotConfirmed, Removed, UnknownPerson
-from graphfriends.loader import batches, loading
-from graphfriends.loader.circles import in_circles
+from graphfriends.store import batches, writer
+from graphfriends.store.circles import in_circles
 
 RELATIONSHIPS = "MATCH ()-[r:FRIEND]->() RETURN count(r)"
 
@@ -17,7 +17,7 @@ RELATIONSHIPS = "MATCH ()-[r:FRIEND]->() RETURN count(r)"
 @pytest.fixture(params=["one transaction", "batches"])
 def either_way(request, monkeypatch):
     if request.param == "batches":
-        monkeypatch.setattr(loading, "ONE_TRANSACTION", 0)
+        monkeypatch.setattr(writer, "ONE_TRANSACTION", 0)
 
 
 def test_loading_again_changes_nothing(graph, cypher, either_way):
@@ -137,7 +137,7 @@ def test_single_edits(graph, monkeypatch):
     assert not graph.remove(2, 1)
     assert graph.friends(2) == []
     graph.load([("Zoë", n) for n in range(3, 9)])
-    monkeypatch.setattr("graphfriends.graph.LINKS_A_TRANSACTION", 2)
+    monkeypatch.setattr("graphfriends.store.writer.LINKS_A_TRANSACTION", 2)
     graph.forget("Zoë")
     assert content(graph) == same([], map(str, range(1, 9)))
     for edit in (graph.remove, graph.dismiss):

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import re
 import signal
 import subprocess
@@ -200,26 +199,6 @@ def test_an_interrupted_output_leaves_the_earlier_file(big_star, tmp_path, name,
 def test_shell_completion(words, offered):
     env = {"_GRAPHFRIENDS_COMPLETE": "complete_bash", "COMP_WORDS": f"graphfriends {words}"}
     assert run(env=env | {"COMP_CWORD": str(len(words.split()))}).stdout.split() == [offered]
-
-
-def test_kernels_compile_once_and_survive_a_bad_cache(tmp_path):
-    code = (
-        "import logging, numpy; logging.basicConfig(level='INFO')\n"
-        "from graphfriends.batch.kernels.lists import count_owners\n"
-        "sizes = numpy.zeros(2, 'u4'); count_owners(numpy.ones(3, 'u4'), 3, sizes); print(sizes)"
-    )
-
-    def compiles(cache):
-        env = {**os.environ, "XDG_CACHE_HOME": str(cache), "NUMBA_DISABLE_JIT": "1"}
-        done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
-        assert done.stdout == "[0 3]\n"
-        return "Compiling" in done.stderr
-
-    assert [compiles(tmp_path), compiles(tmp_path)] == [True, False]
-    (cached,) = tmp_path.rglob("count_owners-*")
-    cached.write_bytes(cached.read_bytes()[:200])
-    assert compiles(tmp_path)
-    assert compiles(cached / "not a folder")
 
 
 def test_without_the_spark_extra():

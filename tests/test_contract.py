@@ -1,17 +1,22 @@
 """Every engine against the reference. Spark joins in through test_spark.py."""
 
+import math
 import random
 from itertools import combinations
 
 import networkx as nx
+import numpy as np
 import pytest
 import reference
-from helpers import AWKWARD_NAMES, FRIEND_LISTS, FRIENDS, RANKS, as_rows, pair_lists
-from hypothesis import given, settings
+from helpers import AWKWARD_NAMES, FRIEND_LISTS, FRIENDS, RANKS, as_rows, examples, pair_lists
+from hypothesis import given
 from hypothesis import strategies as st
 
-from graphfriends import FriendGraph, database_engine, ranking
+from graphfriends import BadUsage, FriendGraph
 from graphfriends.cypher.statements import statement
+from graphfriends.engines import cypher as cypher_engine
+from graphfriends.engines import shortcuts
+from graphfriends.model.rankings import RANKINGS, Ranking
 
 THEIRS = {"label": "App `User`", "relationship": "KNOWS WELL", "key": "user id"}
 STORE_THEIRS = """
@@ -35,10 +40,12 @@ options = st.fixed_dictionaries(
 )
 
 
-@pytest.fixture(params=["files", "loaded", "edited", "theirs"])
-def holding(request):
+@pytest.fixture(params=["files", "stages", "loaded", "edited", "theirs"])
+def holding(request, monkeypatch):
     """Gives a FriendGraph that holds some pairs, for each way of keeping them."""
-    if request.param == "files":
+    if request.param == "stages":  # as for a ranking that the fused kernel lacks
+        monkeypatch.setattr("graphfriends.ranking.pipeline.Ranker._is_fused", False)
+    if request.param in ("files", "stages"):
         yield FriendGraph.from_files
         return
     server, cypher, graph = map(request.getfixturevalue, ("server", "cypher", "graph"))
@@ -73,11 +80,11 @@ def check_suggestions(graph, expected, people, wanted, exclude=(), exclude_pairs
     assert everyone.rows() == reference.suggest_all(expected, excluded, **wanted)
 
 
-@settings(max_examples=25)
+@examples(25)
 @given(pair_lists(), options, st.data())
 def test_suggestions(holding, monkeypatch, pairs, wanted, data):
-    monkeypatch.setattr(ranking, "HUB_SIZE", data.draw(st.sampled_from([1, 2000])))
-    monkeypatch.setattr(database_engine, "FIRST_POPULAR", 2)
+    monkeypatch.setattr(shortcuts, "HUB_SIZE", data.draw(st.sampled_from([1, 2000])))
+    monkeypatch.setattr(cypher_engine, "FIRST_POPULAR", 2)
     expected = reference.graph_of(pairs)
     someone = st.sampled_from([*expected, "Nobody"])
     exclude = data.draw(st.lists(someone, max_size=2))
@@ -85,7 +92,7 @@ def test_suggestions(holding, monkeypatch, pairs, wanted, data):
     check_suggestions(holding(pairs), expected, expected, wanted, exclude, exclude_pairs)
 
 
-@settings(max_examples=10)
+@examples(10)
 @given(pair_lists(), st.integers(0, 2))
 def test_common_friends(holding, pairs, min_mutual):
     graph, expected = holding(pairs), reference.graph_of(pairs)
@@ -134,7 +141,7 @@ def test_a_tie_at_the_limit_goes_by_code_point(holding, limit):
 
 @pytest.mark.parametrize("rank", RANKS)
 def test_a_graph_with_hubs(holding, monkeypatch, rank):
-    monkeypatch.setattr(ranking, "HUB_SIZE", 50)
+    monkeypatch.setattr(shortcuts, "HUB_SIZE", 50)
     shape, rng = nx.gnm_random_graph(260, 330, seed=1), random.Random(1)
     for hub, size in ((0, 180), (1, 70)):
         shape.add_edges_from((hub, friend) for friend in rng.sample(range(2, 260), size))
@@ -176,7 +183,7 @@ def test_the_reference_agrees_with_networkx(rank, scorer):
 
 
 # These files order names in Cypher alone, which can differ from us above U+FFFF.
-@settings(max_examples=10)
+@examples(10)
 @given(pair_lists([name for name in AWKWARD_NAMES if max(name) < "\U00010000"]))
 def test_whole_graph_jobs_in_cypher(cypher, pairs):
     cypher("MATCH (n) DETACH DELETE n")
@@ -206,3 +213,34 @@ def test_dismissals_and_other_relationships_exclude(graph, cypher):
                 expected, person, excluded=excluded.get(person, ()), **wanted
             )
             assert as_rows(graph.suggest(person, **options)) == answer
+
+
+def test_a_new_ranking_needs_only_its_entry_its_cypher_and_its_line(graph, monkeypatch):
+    def cosine(pair):
+        return pair.mutual * 1e9 / np.sqrt(pair.degree * pair.other_degree)
+
+    def in_reference(graph, a, b, via):
+        return len(via) / math.sqrt(graph.degree[a] * graph.degree[b])
+
+    with pytest.raises(BadUsage, match="rank must be one of"):
+        graph.suggest("Lily", rank="cosine")
+    monkeypatch.setitem(RANKINGS, "cosine", Ranking(cosine))
+    graph.load(FRIENDS)
+    expected = reference.graph_of(graph.export().rows())
+    with pytest.raises(KeyError):
+        reference.suggest(expected, "Lily", rank="cosine")
+    with pytest.raises(NotImplementedError):
+        graph.suggest("Lily", rank="cosine")
+
+    monkeypatch.setitem(reference.SCORES, "cosine", in_reference)
+    line = """WHEN 'cosine' THEN round(mutual * 1e9
+        / sqrt(degree * COUNT { (candidate)-[:FRIEND]-() }), 0, 'HALF_EVEN') / 1e9 END AS score"""
+    monkeypatch.setattr(
+        "graphfriends.cypher.statements.statement",
+        lambda *given: statement(*given).replace("END AS score", line),
+    )
+    for engine in (graph, FriendGraph.from_files(FRIENDS)):
+        check_suggestions(
+            engine, expected, expected, {"rank": "cosine", "limit": 4, "fill": "popular"}
+        )
+        assert engine.evaluate()[-2].rank == "cosine"

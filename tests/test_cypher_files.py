@@ -10,19 +10,58 @@ from graphfriends.cypher.statements import FOLDER, Schema, statement
 FILES = sorted(str(file.relative_to(FOLDER))[:-7] for file in FOLDER.glob("*/*.cypher"))
 
 
-def paste(cypher, file):
+def paste(cypher, file, **instead):
     text = (FOLDER / f"{file}.cypher").read_text()
     ((parameters,),) = cypher("RETURN " + re.search(r"^// :param (.*)", text, re.MULTILINE)[1])
     assert set(parameters) == set(re.findall(r"\$(\w+)", text))
-    return cypher(text, **parameters)
+    return cypher(text, **parameters | instead)
 
 
-@pytest.mark.parametrize("file", FILES)
-def test_it_runs_when_pasted(graph, cypher, file):
+# What each write's sample parameters need, beside the example graph.
+BEFORE_WRITING = {
+    "add_friendships": "UNWIND ['Ann', 'Bob', 'Cy'] AS name CREATE (:Person {name: name})",
+    "constrain_names": "DROP CONSTRAINT graphfriends_person_name",
+    "remove_people": "CREATE (:Person {name: 'Ann'})",
+    "undismiss": "MATCH (a {name: 'Lily'}), (b {name: 'LiLei'}) CREATE (a)-[:DISMISSED]->(b)",
+    **dict.fromkeys(
+        ("forget", "remove_friendships", "unlink_people"),
+        "CREATE (:Person {name: 'Ann'})-[:FRIEND]->(:Person {name: 'Bob'})",
+    ),
+    **dict.fromkeys(
+        ("advise_loads", "expire_loads", "renew_load", "unmark_load"),
+        "CREATE (:GraphfriendsLoad {run: 'a1', beat: 0})",
+    ),
+}
+STATE = "MATCH (n) RETURN labels(n), properties(n), COUNT { (n)--() } ORDER BY elementId(n)"
+
+
+@pytest.mark.parametrize("file", [file for file in FILES if not file.startswith("write/")])
+def test_a_read_finds_something_when_pasted(graph, cypher, file):
     graph.load(FRIENDS)
     graph.dismiss("Tom", "Jim")
-    rows = paste(cypher, file)
-    assert rows or file.startswith("write/")
+    assert paste(cypher, file)
+
+
+@pytest.mark.parametrize("file", [file for file in FILES if file.startswith("write/")])
+def test_a_write_changes_something_when_pasted(graph, cypher, file):
+    graph.load(FRIENDS)
+    cypher(BEFORE_WRITING.get(file.removeprefix("write/"), "RETURN 1"))
+    ids = {}
+    if file == "write/add_friendships":  # no sample can know them
+        id_of = dict(cypher("MATCH (p:Person) RETURN p.name, id(p)"))
+        ids = {"ids": [id_of["Ann"]], "friendIds": [id_of["Bob"], id_of["Cy"]]}
+    before = cypher(STATE), cypher("SHOW CONSTRAINTS YIELD name")
+    paste(cypher, file, **ids)
+    assert (cypher(STATE), cypher("SHOW CONSTRAINTS YIELD name")) != before
+
+
+def test_only_a_person_has_their_name_mapped(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphfriends.cypher.statements.FOLDER", tmp_path)
+    text = "MATCH (me:Person {name: $name}), (home:Town {name: 'x'}) RETURN me.name, home.name"
+    (tmp_path / "towns.cypher").write_text(text)
+    assert statement("towns", Schema(key="id")) == (
+        "MATCH (me:Person {`id`: $name}), (home:Town {name: 'x'}) RETURN me.`id`, home.name"
+    )
 
 
 @pytest.mark.parametrize("file", [file for file in FILES if not file.startswith("write/")])

@@ -12,8 +12,8 @@ from helpers import FRIENDS, content, kill_server, random_pairs, same
 from proxy import COMMIT, Proxy, once
 
 from graphfriends import DatabaseError, FriendGraph, QueryTimeout, Removed
-from graphfriends.cypher import writing
 from graphfriends.server import connection, private
+from graphfriends.store.ownership import CONSTRAINT
 
 PAIRS = random_pairs(90, 400, seed=1)
 READING_FRIENDSHIPS = b"collect(id(friend))"
@@ -65,9 +65,7 @@ def test_a_lost_reply_changes_no_report(remote, proxy, graph, small_batches):
     assert losing_reply_to(b"DELETE link", remote.remove, "a", "b")
     people, friendships = len(same(PAIRS)[1]), len(same(PAIRS)[0])
     assert losing_reply_to(b"MERGE (person", remote.load, PAIRS).new_people == people
-    assert losing_reply_to(b"DETACH DELETE person", remote.clear) == Removed(
-        people + 2, friendships
-    )
+    assert losing_reply_to(b"DETACH DELETE one", remote.clear) == Removed(people + 2, friendships)
     assert losing_reply_to(b"friendIds", remote.load, PAIRS).new_friendships == friendships
 
 
@@ -84,7 +82,7 @@ def test_a_graph_restarts_a_private_server_that_crashed_and_not_one_that_was_sto
 
 @contextmanager
 def instead_of_our_constraint(cypher, create, drop):
-    cypher(f"DROP CONSTRAINT {writing.CONSTRAINT} IF EXISTS")
+    cypher(f"DROP CONSTRAINT {CONSTRAINT} IF EXISTS")
     cypher(create)
     try:
         yield
@@ -127,6 +125,15 @@ def test_a_timeout_behind_a_lock(server, graph, driver):
         holding.run("MATCH (p:Person) SET p.name = p.name").consume()
         with server.open(timeout=1) as hasty, pytest.raises(QueryTimeout):
             hasty.add("Jim", "Tom")
+
+
+def test_a_client_that_stalls_before_its_commit_blocks_nobody(remote, proxy, graph, monkeypatch):
+    monkeypatch.setattr("graphfriends.server.database.LOCKS_HELD_SECONDS", 0.5)
+    graph.add("a", "b")
+    meanwhile = []
+    proxy.on_request = once(COMMIT, lambda: meanwhile.append(graph.add("a", "d")))
+    assert (remote.add("a", "c"), meanwhile) == (True, [True])
+    assert graph.friends("a") == ["b", "c", "d"]
 
 
 @pytest.mark.parametrize("scheme", ["bolt+s", "neo4j+s"])

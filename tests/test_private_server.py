@@ -1,7 +1,6 @@
 """The private server's life, through the commands."""
 
 import errno
-import gzip
 import hashlib
 import json
 import resource
@@ -11,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from zipfile import ZipFile
 
 import psutil
 import pytest
@@ -115,9 +115,18 @@ def test_a_home_shared_with_other_files_keeps_its_permissions(home):
     assert modes == [0o755, 0o700]
 
 
+def test_the_class_list_goes_with_the_pinned_jars():
+    heading, *lines = class_archive.CLASS_LIST.read_text().splitlines()
+    assert heading == f"# For the jars {jars.pins_digest()}", "run scripts/list_classes.py"
+    in_jars = {name for jar in jars.jar_folder().glob("*.jar") for name in ZipFile(jar).namelist()}
+    listed = {f"{line}.class" for line in lines if line.startswith("org/neo4j/")}
+    assert len(listed) > 5000
+    assert listed - in_jars == set()
+
+
 def test_java_uses_the_class_archive_and_passes_over_a_damaged_one(tmp_path, monkeypatch):
-    (tmp_path / "classes.gz").write_bytes(gzip.compress(b"org/neo4j/cli/AdminTool\n"))
-    monkeypatch.setattr(class_archive, "CLASS_LIST", tmp_path / "classes.gz")
+    (tmp_path / "classes").write_text("# A comment\norg/neo4j/cli/AdminTool\n")
+    monkeypatch.setattr(class_archive, "CLASS_LIST", tmp_path / "classes")
     folder = tmp_path / "jars"
     folder.mkdir()
     for jar in jars.jar_folder().glob("*.jar"):

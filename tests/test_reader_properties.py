@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import networkx as nx
 import pytest
-from helpers import content, pair_lists, same
-from hypothesis import given, settings
+from helpers import content, examples, pair_lists, same
+from hypothesis import given
 from hypothesis import strategies as st
 
 from graphfriends import AmbiguousInput, BadInput, FriendGraph
@@ -59,7 +59,7 @@ def written_graphs(draw):
     return shape, layout, text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
 
 
-@settings(max_examples=250)
+@examples(250)
 @given(written_graphs())
 def test_a_graph_is_never_misread(tmp_path, written):
     shape, layout, data = written
@@ -74,7 +74,7 @@ def test_a_graph_is_never_misread(tmp_path, written):
 
 
 @pytest.mark.parametrize("extension", ["tsv", "csv", "json", "jsonl", "parquet"])
-@settings(max_examples=40)
+@examples(40)
 @given(pairs=pair_lists())
 def test_an_export_reads_back(tmp_path, extension, pairs):
     file = tmp_path / f"graph.{extension}"
@@ -82,7 +82,7 @@ def test_an_export_reads_back(tmp_path, extension, pairs):
     assert content(FriendGraph.from_files(file)) == same(pairs)
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(pair_lists(), st.sampled_from(",;\t|"))
 def test_what_the_csv_module_writes(tmp_path, pairs, separator):
     pairs = [pair for pair in pairs if not {"'=x"} & set(pair)]  # that apostrophe is a guard
@@ -97,7 +97,7 @@ def test_what_the_csv_module_writes(tmp_path, pairs, separator):
 PIECES = [*'ab12 \t\n\n\r,;:|"#%[]{}-><', "，", "\u3000", "name", "friends", "status", " # ", '""']
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(st.lists(st.sampled_from(PIECES), max_size=40), st.sampled_from([None, "pairs", "lists"]))
 def test_any_text_gives_clean_names_or_a_clear_error(tmp_path, pieces, layout):
     (tmp_path / "noise").write_bytes("".join(pieces).encode())

@@ -27,9 +27,9 @@ from helpers import (
 from graphfriends import DatabaseError, FriendGraph
 from graphfriends.cypher import scanning
 from graphfriends.cypher.statements import Statements
-from graphfriends.loader import importer
-from graphfriends.server import private, store
+from graphfriends.server import private, swap
 from graphfriends.server.database import Database
+from graphfriends.store import importer
 
 EXAMPLE = [tuple(line.split()) for line in FRIENDS.read_text().splitlines()]
 
@@ -138,7 +138,7 @@ def test_a_swap_that_was_cut_short_is_finished(home, already_moved):
         for place, age in ((home.data, "old"), (new, "new")):
             (place / part / "neo4j").mkdir(parents=True, exist_ok=True)
             (place / part / "neo4j" / "file").write_text(age)
-    store.finish_swap(home)
+    swap.finish_swap(home)
     assert [file.read_text() for file in home.neo4j.rglob("file")] == ["new", "new"]
 
 
@@ -168,7 +168,7 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
     assert check_and_get_the_advice() == ["load", str(file)]
 
     # No file may grow: every write fails, as on a full disk.
-    log_size = store.write_mark(home).size
+    log_size = swap.write_mark(home).size
     server = psutil.Process(private.running(home).pid)
     server.rlimit(resource.RLIMIT_FSIZE, (log_size + 100_000,) * 2)
     done = run("load", file)
@@ -184,7 +184,7 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
 
 def test_a_server_out_of_memory(home, monkeypatch):
     monkeypatch.setenv("GRAPHFRIENDS_HEAP", "150m")
-    monkeypatch.setattr("graphfriends.loader.batches.BATCH_SIZE", 10**7)
+    monkeypatch.setattr("graphfriends.store.batches.BATCH_SIZE", 10**7)
     monkeypatch.setattr("graphfriends.server.database.TROUBLE_SECONDS", 0)
     with FriendGraph.open() as graph:
         graph.load(FRIENDS)

@@ -4,6 +4,7 @@ import gzip
 import os
 import sys
 from importlib.util import find_spec
+from itertools import cycle
 
 import networkx as nx
 import polars as pl
@@ -29,10 +30,13 @@ from pyspark.sql import SparkSession  # noqa: E402
 
 from graphfriends import BadInput, FriendGraph, GraphFriendsError  # noqa: E402
 from graphfriends import spark as jobs  # noqa: E402
-from graphfriends.batch.spark import evidence  # noqa: E402
-from graphfriends.batch.spark import jobs as routing  # noqa: E402
-from graphfriends.batch.spark.output import Folder  # noqa: E402
-from graphfriends.batch.spark.plan import plan_blocks  # noqa: E402
+from graphfriends.engines.spark import (  # noqa: E402
+    engine,
+    evidence,
+    routing,
+)
+from graphfriends.engines.spark.output import Folder  # noqa: E402
+from graphfriends.engines.spark.plan import plan_blocks  # noqa: E402
 
 SHAPE = nx.gnm_random_graph(len(AWKWARD_NAMES) - 3, 70, seed=1)
 SHAPE.add_edges_from((0, n) for n in range(10, 40))
@@ -61,7 +65,7 @@ def friendships(spark, tmp_path_factory):
 def tiny_blocks(monkeypatch):
     """So small that the hub is sliced, and the popular people run out."""
     monkeypatch.setattr(routing, "BLOCK_ENTRIES", 55)
-    monkeypatch.setattr(routing, "FIRST_POPULAR", 0)
+    monkeypatch.setattr(engine, "FIRST_POPULAR", 0)
 
 
 def rows(frame):
@@ -71,7 +75,7 @@ def rows(frame):
 @pytest.mark.parametrize(
     "wanted",
     [
-        *({"rank": rank, "limit": limit} for rank, limit in zip(RANKS, (3, 0, 10, 4), strict=True)),
+        *({"rank": rank, "limit": limit} for rank, limit in zip(RANKS, cycle((3, 0, 10, 4)))),
         {"limit": 4, "min_mutual": 2, "fill": "popular"},
     ],
 )

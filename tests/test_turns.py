@@ -22,7 +22,7 @@ from proxy import once
 
 from graphfriends import BadInput, BadUsage, NotConfirmed, QueryTimeout, UnfinishedLoad
 from graphfriends.cypher import writing
-from graphfriends.loader import marks
+from graphfriends.store import marks
 
 OLD, NEW = random_pairs(90, 400, seed=1), random_pairs(90, 400, seed=2)
 MARKS = "MATCH (load:GraphfriendsLoad) RETURN load"
@@ -136,7 +136,9 @@ def test_replacements_run_one_at_a_time(graph, cypher, slow_batches):
 def test_a_silent_replacement_is_taken_over(server, graph, monkeypatch, tmp_path, how):
     monkeypatch.setattr(marks, "LEASE_SECONDS", 2)
     file = write_pairs(tmp_path / "big.txt", random_pairs(500, 5000, seed=3))
-    command = in_small_batches("load", "--replace", file, setup="marks.LEASE_SECONDS = 2")
+    command = in_small_batches(
+        "load", "--replace", file, setup="marks.LEASE_SECONDS = database.LOCKS_HELD_SECONDS = 2"
+    )
     with subprocess.Popen(command, env=os.environ | server.env) as first:
         wait_until(graph.unfinished_loads)
         first.send_signal(how)

@@ -15,15 +15,15 @@ WITH me,
 CALL (friends) {
   UNWIND friends AS friend
   WITH friend, COLLECT {
-    MATCH (friend)-[:FRIEND]-(other:Person)
-    WHERE other <> friend AND other.name IS NOT NULL
-    RETURN DISTINCT other
+    MATCH (friend)-[:FRIEND]-(candidate:Person)
+    WHERE candidate <> friend AND candidate.name IS NOT NULL
+    RETURN DISTINCT candidate
   } AS theirs
   // Terms are whole multiples of 2^-40, so the order of summing cannot change a score.
   WITH toString(friend.name) AS friendName, theirs, CASE
     WHEN size(theirs) < 2 THEN 0
     WHEN $rank = 'adamic-adar' THEN toInteger(round(1 / log(size(theirs)) * 2^40))
-    ELSE toInteger(round(2^40 / size(theirs)))
+    WHEN $rank = 'resource-allocation' THEN toInteger(round(2^40 / size(theirs)))
   END AS term
   UNWIND theirs AS candidate
   RETURN candidate, count(*) AS mutual, sum(term) AS total, collect(friendName) AS via
@@ -33,6 +33,7 @@ WITH candidate, mutual, via, size(friends) AS degree, toString(candidate.name) A
   total / 2147483648 * 1953125 AS whole, total % 2147483648 * 1953125 / 2^31 AS part
 WHERE mutual >= $minMutual AND candidate <> me AND NOT candidate IN friends
   AND NOT candidate IN unwanted AND NOT suggestion IN $exclude
+// An unknown ranking gives no score.
 WITH suggestion, mutual, via, degree, CASE $rank
   WHEN 'mutual' THEN mutual
   WHEN 'jaccard' THEN round(mutual * 1e9 / (degree - mutual + COUNT {
@@ -40,7 +41,8 @@ WITH suggestion, mutual, via, degree, CASE $rank
     WHERE other <> candidate AND other.name IS NOT NULL
     RETURN DISTINCT other
   }), 0, 'HALF_EVEN') / 1e9
-  ELSE (whole - whole % 2 + round(whole % 2 + part, 0, 'HALF_EVEN')) / 1e9
+  WHEN 'adamic-adar', 'resource-allocation'
+    THEN (whole - whole % 2 + round(whole % 2 + part, 0, 'HALF_EVEN')) / 1e9
 END AS score
 RETURN suggestion, mutual, score, via, degree AS ownFriends
 ORDER BY score DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion

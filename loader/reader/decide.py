@@ -13,7 +13,7 @@ from graphfriends.loader.reader.headed import under_header
 from graphfriends.loader.reader.header import find_header
 from graphfriends.loader.reader.headless import title_lines, without_header
 from graphfriends.loader.reader.options import InputOptions
-from graphfriends.loader.reader.parse import Sheet
+from graphfriends.loader.reader.parse import CutText
 from graphfriends.loader.reader.refinements import with_asked_columns
 from graphfriends.loader.reader.separators import main_separator, union
 from graphfriends.model.errors import BadInput
@@ -22,14 +22,14 @@ _MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
 _KONECT = re.compile(r"%\s*(a?sym|bip)\b")
 
 
-def decide(document: Document, sheet: Sheet, options: InputOptions) -> Dialect:
+def decide(document: Document, cut_text: CutText, options: InputOptions) -> Dialect:
     """`filters.with_filters` completes it."""
     # A condition on a folder's column says nothing of the file's own header.
     in_file = tuple(c for c in options.where if not any(map(c.is_on, document.folders)))
     options = replace(options, where=in_file)
     dialect = Dialect(markers="" if document.is_table else COMMENT_MARKERS)
-    dialect = replace(dialect, name_starts=_markers_that_start_names(sheet, dialect))
-    lines, kinds, comments = sheet.lines(dialect)
+    dialect = replace(dialect, name_starts=_markers_that_start_names(cut_text, dialect))
+    lines, kinds, comments = cut_text.lines(dialect)
     if not len(lines):
         return dialect
     label = lines.text.label
@@ -46,17 +46,17 @@ def decide(document: Document, sheet: Sheet, options: InputOptions) -> Dialect:
     if not options.columns and not document.has_header:
         _refuse_person_in_folder(document, header.titles if header else ())
     if header:
-        dialect = under_header(document, sheet, header, dialect, options)
+        dialect = under_header(document, cut_text, header, dialect, options)
     else:
         dialect = replace(dialect, separators=main | (0 if document.is_table else scan.REMARK))
         dialect = replace(dialect, preamble=title_lines(lines, main))
-        dialect = without_header(sheet, dialect, options)
+        dialect = without_header(cut_text, dialect, options)
     return dialect
 
 
-def _markers_that_start_names(sheet: Sheet, dialect: Dialect) -> str:
+def _markers_that_start_names(cut_text: CutText, dialect: Dialect) -> str:
     """`#ann` heads a row, and is no comment, in a file that lists friends such as `#bob`."""
-    lines, kinds, comments = sheet.lines(dialect)
+    lines, kinds, comments = cut_text.lines(dialect)
     if not len(comments) or not len(lines):
         return ""
     tight = comments[~np.isin(lines.text.bytes[comments.starts + 1], list(b" #%`\r\n"))]

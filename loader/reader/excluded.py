@@ -6,26 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from graphfriends.loader.friendships import Friendships, merge_few
+from graphfriends.graph.building import merge_few
+from graphfriends.graph.snapshot import Snapshot
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.read import read
 from graphfriends.loader.reader.values import (
     is_columns,
-    is_path,
     label_of,
     may_be_columns,
     sides_of,
 )
 from graphfriends.model.errors import BadInput
 from graphfriends.model.exclusion_check import PAIRS_A_BLOCK, ExclusionCheck, PairSource
-from graphfriends.model.listing import is_frame
+from graphfriends.model.listing import is_frame, is_path
 from graphfriends.model.names import clean_name
 
 # So few are numbered without polars, which is quicker and also works after a fork.
 FEW_PAIRS = 10_000
 
 
-def read_excluded(source: Any, check: ExclusionCheck) -> Friendships:
+def read_excluded(source: Any, check: ExclusionCheck) -> Snapshot:
     label = os.fspath(source) if is_path(source) else f"exclude_pairs ({label_of(source)})"
     kind: PairSource = "file"
     with without_options():
@@ -33,7 +33,7 @@ def read_excluded(source: Any, check: ExclusionCheck) -> Friendships:
             reading = read([source], InputOptions(exclusions=True))
             for line in reading.how if reading.paths else ():
                 logging.getLogger("graphfriends").info(line)
-            pairs = reading.graph
+            pairs = reading.snapshot
         else:
             kind = "perhaps columns" if may_be_columns(source) else "values"
             pairs = _from_values(list(zip(*sides_of(source), strict=True)))
@@ -52,13 +52,13 @@ def without_options() -> Iterator[None]:
         raise type(error)(error.cause, advice) from None
 
 
-def _from_values(pairs: list[tuple[Any, Any]]) -> Friendships:
+def _from_values(pairs: list[tuple[Any, Any]]) -> Snapshot:
     if len(pairs) > FEW_PAIRS:
-        return read([pairs], InputOptions(exclusions=True)).graph
+        return read([pairs], InputOptions(exclusions=True)).snapshot
     return merge_few([(clean_name(a), clean_name(b)) for a, b in pairs if b not in (None, "")])
 
 
-def _blocks(pairs: Friendships) -> Iterator[list[tuple[str, str]]]:
+def _blocks(pairs: Snapshot) -> Iterator[list[tuple[str, str]]]:
     """Each block is spread over the whole list."""
     count = -(-len(pairs) // PAIRS_A_BLOCK)
     for first in range(count):

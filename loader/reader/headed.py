@@ -9,7 +9,7 @@ from graphfriends.loader.reader.dialect import Dialect
 from graphfriends.loader.reader.documents import Document
 from graphfriends.loader.reader.header import EXPORTED, Header, people_columns
 from graphfriends.loader.reader.options import InputOptions
-from graphfriends.loader.reader.parse import Sheet
+from graphfriends.loader.reader.parse import CutText
 from graphfriends.loader.reader.refinements import (
     has_other_separators,
     with_asked_columns,
@@ -23,9 +23,9 @@ _RULE = re.compile(r"[-+=|: ]*---[-+=|: ]*")
 
 
 def under_header(
-    document: Document, sheet: Sheet, header: Header, dialect: Dialect, options: InputOptions
+    document: Document, cut_text: CutText, header: Header, dialect: Dialect, options: InputOptions
 ) -> Dialect:
-    lines = sheet.lines(dialect)[0]
+    lines = cut_text.lines(dialect)[0]
     label, titles, preamble = lines.text.label, header.titles, header.line + 1
     dialect = replace(
         dialect,
@@ -47,16 +47,16 @@ def under_header(
         dialect = replace(dialect, layout=layout, friends_run_on=is_last)
     if document.has_whole_names:
         return dialect
-    if has_other_separators(sheet, dialect) and not document.is_table:
-        dialect = with_mixed_lines(sheet, dialect, layout or "pairs")
+    if has_other_separators(cut_text, dialect) and not document.is_table:
+        dialect = with_mixed_lines(cut_text, dialect, layout or "pairs")
     if layout == "lists":
-        dialect = with_lists_in_cells(sheet, with_brackets(sheet, dialect), layout)
-    elif not layout and titles != EXPORTED and _may_hold_lists(sheet, dialect):
-        dialect = with_lists_in_cells(sheet, dialect, None)
+        dialect = with_lists_in_cells(cut_text, with_brackets(cut_text, dialect), layout)
+    elif not layout and titles != EXPORTED and _may_hold_lists(cut_text, dialect):
+        dialect = with_lists_in_cells(cut_text, dialect, None)
     return dialect
 
 
-def _may_hold_lists(sheet: Sheet, dialect: Dialect) -> bool:
-    friends = sheet.rows(dialect).column(dialect.friends[0])
+def _may_hold_lists(cut_text: CutText, dialect: Dialect) -> bool:
+    friends = cut_text.rows(dialect).column(dialect.friends[0])
     quoted = scan.QUOTE in friends.first_bytes()
-    return quoted or (has_other_separators(sheet, dialect) and bool(union(friends.kinds())))
+    return quoted or (has_other_separators(cut_text, dialect) and bool(union(friends.kinds())))

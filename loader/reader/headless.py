@@ -8,7 +8,7 @@ from graphfriends.loader.reader.dialect import BLANKS, POINTERS, Dialect, kinds_
 from graphfriends.loader.reader.header import LINES_SEARCHED
 from graphfriends.loader.reader.layout import as_lists, choose_layout, status_columns
 from graphfriends.loader.reader.options import InputOptions, Layout
-from graphfriends.loader.reader.parse import Sheet
+from graphfriends.loader.reader.parse import CutText
 from graphfriends.loader.reader.refinements import (
     cells_of,
     has_other_separators,
@@ -53,22 +53,22 @@ def title_lines(lines: Spans, main: int) -> int:
     return 0 if below.cells.words().is_in(named.filter(named != "").implode()).any() else count
 
 
-def without_header(sheet: Sheet, dialect: Dialect, options: InputOptions) -> Dialect:
-    label = sheet.text.label
+def without_header(cut_text: CutText, dialect: Dialect, options: InputOptions) -> Dialect:
+    label = cut_text.text.label
     if options.columns:
         dialect = with_asked_columns(label, dialect, options)
     else:
-        dialect = _past_empty_columns(sheet.rows(dialect), dialect)
+        dialect = _past_empty_columns(cut_text.rows(dialect), dialect)
     layout = options.layout or ("pairs" if options.columns or options.where else None)
-    dialect = with_brackets(sheet, dialect)
-    if has_other_separators(sheet, dialect):
-        dialect = with_mixed_lines(sheet, dialect, layout)
+    dialect = with_brackets(cut_text, dialect)
+    if has_other_separators(cut_text, dialect):
+        dialect = with_mixed_lines(cut_text, dialect, layout)
     between_columns = dialect.separators | dialect.fallback
 
     def with_friend_separators(dialect: Dialect, layout: Layout | None) -> Dialect:
-        while has_other_separators(sheet, dialect) and (
+        while has_other_separators(cut_text, dialect) and (
             kind := friend_separators(
-                cells_of(sheet.rows(dialect), dialect, dialect.friends_run_on),
+                cells_of(cut_text.rows(dialect), dialect, dialect.friends_run_on),
                 dialect.separators & ~scan.REMARK,
                 layout,
                 needs_proof=dialect.friends_run_on,
@@ -81,27 +81,29 @@ def without_header(sheet: Sheet, dialect: Dialect, options: InputOptions) -> Dia
     if layout == "lists":
         dialect = with_friend_separators(as_lists(dialect), layout)
     else:
-        is_narrow = sheet.rows(dialect).widths.max(initial=0) <= dialect.friends[0] + 1
+        is_narrow = cut_text.rows(dialect).widths.max(initial=0) <= dialect.friends[0] + 1
         dialect = with_friend_separators(dialect, layout or (None if is_narrow else "pairs"))
     if not layout:
         several_kinds = len(kinds_in(dialect.separators)) > 1 and not between_columns & BLANKS
         added = dialect.separators & ~between_columns
         set_off = several_kinds and bool(added or dialect.separators & POINTERS)
-        dialect = choose_layout(sheet.rows(dialect), dialect, set_off)
+        dialect = choose_layout(cut_text.rows(dialect), dialect, set_off)
         if dialect.friends_run_on:
             dialect = with_friend_separators(dialect, None)
     if dialect.layout == "pairs":
-        dialect = replace(dialect, statuses=status_columns(sheet.rows(dialect), dialect.friends[0]))
-    is_narrow = sheet.rows(dialect).widths.max(initial=0) <= dialect.friends[0] + 1
-    if layout != "pairs" and is_narrow and b'"' in sheet.text.data:
-        dialect = with_lists_in_cells(sheet, dialect, layout)
+        dialect = replace(
+            dialect, statuses=status_columns(cut_text.rows(dialect), dialect.friends[0])
+        )
+    is_narrow = cut_text.rows(dialect).widths.max(initial=0) <= dialect.friends[0] + 1
+    if layout != "pairs" and is_narrow and b'"' in cut_text.text.data:
+        dialect = with_lists_in_cells(cut_text, dialect, layout)
     if (
         dialect.layout == "pairs"
         and not layout
         and options.header is None
         and not options.exclusions
     ):
-        _refuse_doubtful_title(sheet.rows(dialect))
+        _refuse_doubtful_title(cut_text.rows(dialect))
     return dialect
 
 

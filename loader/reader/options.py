@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from graphfriends.loader.reader.conditions import Condition, Where, conditions_in
 from graphfriends.model.errors import BadUsage
-from graphfriends.model.ranking import check_choice
+from graphfriends.model.options import check_choice
 
 Layout = Literal["pairs", "lists"]
 

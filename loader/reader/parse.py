@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from graphfriends.formats.escaping import FORMULA
-from graphfriends.loader.friendships import Listed
+from graphfriends.graph.building import EdgeList
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.dialect import Dialect
 from graphfriends.loader.reader.filters import Seen, passing
@@ -21,7 +21,7 @@ from graphfriends.model.names import MAX_NAME_BYTES, PADDING
 _ROW_COUNT = re.compile(r"\(\d+ rows?\)")  # how psql ends a table
 
 
-class Sheet:
+class CutText:
     """A text, and its latest cutting into lines and rows, which parsing usually finds ready."""
 
     def __init__(self, text: Text) -> None:
@@ -53,15 +53,15 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Parsed:
-    listed: Listed
+    listed: EdgeList
     first_row: str | None
     skipped: Counter[str]  # by what was skipped, in the singular
     seen: Seen
 
 
-def parse(sheet: Sheet, dialect: Dialect) -> Parsed:
-    lines, kinds, comments = sheet.lines(dialect)
-    rows = sheet.rows(dialect)
+def parse(cut_text: CutText, dialect: Dialect) -> Parsed:
+    lines, kinds, comments = cut_text.lines(dialect)
+    rows = cut_text.rows(dialect)
     skipped = Counter(
         {
             "comment line": len(comments),
@@ -74,7 +74,7 @@ def parse(sheet: Sheet, dialect: Dialect) -> Parsed:
     seen = Seen()
     if dialect.where or dialect.folder_where or skipped["empty row"]:
         rows = _chosen_rows(rows, dialect, seen)
-        skipped["filtered row"] = len(sheet.rows(dialect)) - len(rows) - skipped["empty row"]
+        skipped["filtered row"] = len(cut_text.rows(dialect)) - len(rows) - skipped["empty row"]
     if dialect.header and not dialect.friends_run_on:
         _refuse_wide_rows(rows, len(dialect.header))
     for index in dialect.statuses:
@@ -125,7 +125,7 @@ def _friends(rows: Rows, dialect: Dialect) -> tuple[Spans, Offsets | None]:
     return lists.cells, np.repeat(row_of, lists.widths)
 
 
-def _listed(rows: Rows, dialect: Dialect) -> Listed:
+def _listed(rows: Rows, dialect: Dialect) -> EdgeList:
     vocabulary = Vocabulary()
     heads = vocabulary.number(rows.column(dialect.person))
     cells, row_of = _friends(rows, dialect)
@@ -148,7 +148,7 @@ def _listed(rows: Rows, dialect: Dialect) -> Listed:
     too_long = names.str.len_bytes() > MAX_NAME_BYTES
     refuse(too_long, f"a name is over the limit of {MAX_NAME_BYTES:,} bytes", friends_too=True)
     refuse(names == "", "the row has no first person", friends_too=False)
-    return Listed(names, heads if row_of is None else heads[row_of], friends)
+    return EdgeList(names, heads if row_of is None else heads[row_of], friends)
 
 
 def _names(cells: pl.Series, dialect: Dialect) -> pl.Series:

@@ -9,7 +9,7 @@ from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.dialect import Dialect
 from graphfriends.loader.reader.header import column_index
 from graphfriends.loader.reader.options import InputOptions, Layout
-from graphfriends.loader.reader.parse import Sheet
+from graphfriends.loader.reader.parse import CutText
 from graphfriends.loader.reader.separators import (
     CELLS_WEIGHED,
     Cells,
@@ -43,15 +43,15 @@ def cells_of(rows: Rows, dialect: Dialect, all_friends: bool) -> Cells:
     return Cells(heads[was_cut & filled], friends, heads[~was_cut & filled])
 
 
-def has_other_separators(sheet: Sheet, dialect: Dialect) -> bool:
-    kinds = sheet.lines(dialect)[1][dialect.preamble :]
+def has_other_separators(cut_text: CutText, dialect: Dialect) -> bool:
+    kinds = cut_text.lines(dialect)[1][dialect.preamble :]
     used = dialect.separators | (scan.GAP if dialect.separators & scan.SPACE else 0)
     return bool(union(kinds) & ~used)
 
 
-def with_mixed_lines(sheet: Sheet, dialect: Dialect, layout: Layout | None) -> Dialect:
+def with_mixed_lines(cut_text: CutText, dialect: Dialect, layout: Layout | None) -> Dialect:
     """Add the separators that some lines use in place of the main one."""
-    cells = cells_of(sheet.rows(dialect), dialect, all_friends=False)
+    cells = cells_of(cut_text.rows(dialect), dialect, all_friends=False)
     for kind in cells.present():
         if not dialect.header and cuts_heads(cells, kind):
             dialect = replace(dialect, separators=dialect.separators | kind)
@@ -59,13 +59,13 @@ def with_mixed_lines(sheet: Sheet, dialect: Dialect, layout: Layout | None) -> D
             dialect = replace(dialect, fallback=dialect.fallback | kind)
         else:
             continue
-        cells = cells_of(sheet.rows(dialect), dialect, all_friends=False)
+        cells = cells_of(cut_text.rows(dialect), dialect, all_friends=False)
     return dialect
 
 
-def with_lists_in_cells(sheet: Sheet, dialect: Dialect, layout: Layout | None) -> Dialect:
+def with_lists_in_cells(cut_text: CutText, dialect: Dialect, layout: Layout | None) -> Dialect:
     """Find what separates the friends that share one cell, quoted or under a header."""
-    found = cells_of(sheet.rows(dialect), dialect, dialect.friends_run_on)
+    found = cells_of(cut_text.rows(dialect), dialect, dialect.friends_run_on)
     cells = Cells(found.heads.unquoted(), found.friends.unquoted(), found.lone)
     if not layout and not cells.heads_are_distinct:
         return dialect
@@ -77,9 +77,9 @@ def with_lists_in_cells(sheet: Sheet, dialect: Dialect, layout: Layout | None) -
     return replace(dialect, layout="lists", within_cells=within) if within else dialect
 
 
-def with_brackets(sheet: Sheet, dialect: Dialect) -> Dialect:
+def with_brackets(cut_text: CutText, dialect: Dialect) -> Dialect:
     """Is every row written like `(1, 2)`, or every list like `[2, 3]`?"""
-    lines = sheet.lines(dialect)[0][dialect.preamble :].spread(CELLS_WEIGHED)
+    lines = cut_text.lines(dialect)[0][dialect.preamble :].spread(CELLS_WEIGHED)
     if not len(lines) or not re.search(r"[\])}]", lines.raw(0)):
         return dialect
     rows = lines.split(dialect.separators, dialect.fallback)

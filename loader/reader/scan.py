@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from graphfriends.model.arrays import Bytes, Longs
 from graphfriends.native.intrinsics import copy_word, load_word, prefetch
 from graphfriends.native.kernel import kernel
 
-Bytes = NDArray[np.uint8]
 Masks = NDArray[np.uint16]
 Offsets = NDArray[np.uint32]
-Longs = NDArray[np.int64]
 Words = NDArray[np.uint64]
 
 # The kinds of separator, a bit each. A GAP is several spaces; a REMARK ends the row.

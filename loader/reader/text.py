@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.scan import Masks, Offsets
+from graphfriends.model.arrays import Bytes
 from graphfriends.model.errors import BadInput
 from graphfriends.model.names import PADDING
 
@@ -224,7 +225,7 @@ class Vocabulary:
         joined = str(self._pool[: self._pool_starts[count]].data, "utf-8")
         return pl.Series([joined]).str.split("\0").explode().head(count)
 
-    def _add(self, text: scan.Bytes, starts: Offsets, ends: Offsets, numbers: Offsets) -> int:
+    def _add(self, text: Bytes, starts: Offsets, ends: Offsets, numbers: Offsets) -> int:
         state = (self._table, self._bits, self._pool, self._pool_starts, self._known)
         return scan.number_words(text, starts, ends, len(starts), *state, numbers)
 

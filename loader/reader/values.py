@@ -1,6 +1,5 @@
 """Python's pairs and mappings as two lists, of people and of their friends. It needs no polars."""
 
-import os
 from collections.abc import Iterable, Mapping, Sized
 from itertools import chain, repeat
 from operator import itemgetter
@@ -13,19 +12,6 @@ from graphfriends.model.listing import is_collection, listed
 Sides = tuple[list[Any], list[Any]]
 
 MOST_COLUMNS = 100
-
-
-def is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def each_source(sources: Iterable[Any]) -> list[Any]:
-    """Open out the sources that are lists of paths."""
-    found: list[Any] = []
-    for source in sources:
-        is_paths = isinstance(source, list | tuple) and len(source) > 0 and is_path(source[0])
-        found += source if is_paths else [source]
-    return found
 
 
 def label_of(source: Any) -> str:

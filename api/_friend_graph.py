@@ -1,0 +1,169 @@
+"""`FriendGraph`: opening a graph, and changing it."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from graphfriends._questions import Questions
+from graphfriends.cypher.statements import Schema, Statements
+from graphfriends.engines.cypher import CypherEngine
+from graphfriends.engines.engine import Engine
+from graphfriends.loader.reader.options import InputKeywords, InputOptions
+from graphfriends.model.arrays import derived
+from graphfriends.model.errors import BadUsage, ReadOnlyGraph
+from graphfriends.model.names import Person
+from graphfriends.model.results import LoadReport, Removed
+from graphfriends.store.stored_graph import StoredGraph
+from graphfriends.store.writer import Writer
+
+if TYPE_CHECKING:
+    import neo4j
+
+
+class FriendGraph(Questions):
+    """A friend graph, from `open` or `from_files`. Threads and forked processes may share one."""
+
+    def __init__(
+        self, engine: Engine, stored: StoredGraph | None, inputs: Sequence[str] = ()
+    ) -> None:
+        super().__init__(engine, inputs)
+        self._stored = stored
+
+    @classmethod
+    def open(
+        cls,
+        uri: str | None = None,
+        auth: Any = None,
+        *,
+        database: str | None = None,
+        driver: "neo4j.Driver | None" = None,
+        home: str | Path | None = None,
+        timeout: float | None = None,
+        label: str | None = None,
+        relationship: str | None = None,
+        key: str | None = None,
+    ) -> Self:
+        """Open the graph in a Neo4j: at `uri`, through your own `driver`, at NEO4J_URI, or else
+        in the private server, which starts when it is first needed.
+
+        The server ends any statement that runs past `timeout` seconds. `label`, `relationship`
+        and `key` name a graph of your own, which is only ever read.
+        """
+        from graphfriends.server.database import Database
+        from graphfriends.server.home import Home
+
+        given = {"label": label, "relationship": relationship, "key": key}
+        chosen = {
+            part: value or os.environ.get(f"GRAPHFRIENDS_{part.upper()}")
+            for part, value in given.items()
+        }
+        schema = Schema(**{part: value for part, value in chosen.items() if value})
+        connection = Database(uri, auth, database, driver, Home(home) if home else None, timeout)
+        try:
+            stored = StoredGraph(Statements(connection, schema))
+            return cls(CypherEngine(stored), stored)
+        except BaseException:
+            connection.close()
+            raise
+
+    @classmethod
+    def from_files(cls, *sources: Any, **options: Unpack[InputKeywords]) -> Self:
+        """Hold a graph in memory, with no database and no Java. It takes what `load` takes."""
+        from graphfriends.engines.memory import MemoryEngine
+        from graphfriends.loader.reader.read import read
+
+        reading = read(sources, InputOptions.of(**options))
+        for note in reading.notes():
+            logging.getLogger("graphfriends").info(note)
+        inputs = [path if path == "-" else os.path.abspath(path) for path in reading.paths]
+        return cls(MemoryEngine(reading.snapshot), None, inputs)
+
+    @staticmethod
+    def inspect(*sources: Any, **options: Unpack[InputKeywords]) -> LoadReport:
+        """Report what `load` would read, with no database."""
+        from graphfriends.loader.reader.read import read
+
+        return read(sources, InputOptions.of(**options)).report()
+
+    def close(self) -> None:
+        """Close what `open` opened. The private server keeps running."""
+        if self._stored:
+            self._stored.statements.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __str__(self) -> str:
+        return str(self._stored or "memory")
+
+    def load(
+        self,
+        *sources: Any,
+        replace: bool = False,
+        confirm: bool | Callable[[str], bool] = False,
+        max_removed: float | None = None,
+        **options: Unpack[InputKeywords],
+    ) -> LoadReport:
+        """Add people and friendships from paths, pairs, a mapping of lists, a data frame or a
+        networkx graph. All the input is read and checked before anything is written.
+
+        `replace` makes the graph equal to the input. Removing over a tenth of it needs
+        `confirm`: True, or a function that is given the question and answers it. `max_removed`
+        takes the place of both: up to that share is removed unasked, and more is refused.
+        """
+        from graphfriends.loader.loading import Guard, load
+
+        guard = Guard(str(self._writer), replace, confirm, max_removed)
+        return load(self._writer, sources, InputOptions.of(**options), guard)
+
+    def add(self, person: Person, friend: Person) -> bool:
+        """Add one friendship, and its people if need be. Return whether it is new."""
+        return self._writer.add(person, friend)
+
+    def remove(self, person: Person, friend: Person) -> bool:
+        """Remove one friendship, and keep both people. Return whether they were friends."""
+        return self._writer.remove(person, friend)
+
+    def dismiss(self, person: Person, other: Person, *, undo: bool = False) -> bool:
+        """Never suggest `other` to `person`. Return whether that changed anything."""
+        return self._writer.dismiss(person, other, undo)
+
+    def forget(self, person: Person) -> None:
+        """Erase a person, with every relationship and property that they have."""
+        self._writer.forget(person)
+
+    def clear(self) -> Removed:
+        """Erase all friendships and dismissals, and the people who carry nothing else."""
+        return self._writer.clear()
+
+    def unfinished_loads(self) -> list[str]:
+        """Return a command for each load that is under way or was cut short, to finish it."""
+        return self._stored.unfinished_loads() if self._stored else []
+
+    def accept(self) -> int:
+        """Take the graph as it is after loads that were cut short. Return how many there were."""
+        return self._writer.accept()
+
+    def browser_url(self, person: Person | None = None) -> str:
+        """Return the address of Neo4j Browser on this graph, perhaps with a query ready that
+        draws a person, their friends and their suggestions. It holds no password."""
+        from graphfriends.store.browser import browser_url
+
+        if self._stored is None:
+            raise BadUsage("Browser shows a database, and this graph is only in memory.")
+        return browser_url(self._stored, person)
+
+    def check_writable(self) -> None:
+        """Raise `ReadOnlyGraph` unless this graph can be changed."""
+        _ = self._writer
+
+    @derived
+    def _writer(self) -> Writer:
+        if self._stored is None:
+            raise ReadOnlyGraph("A graph from files cannot be changed. Use FriendGraph.open().")
+        return Writer(self._stored)

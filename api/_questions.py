@@ -1,0 +1,154 @@
+"""The reading half of `FriendGraph`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+from graphfriends.engines.engine import Engine
+from graphfriends.formats.output import Format, Output
+from graphfriends.loader.reader.overlap import refuse_output_in_input
+from graphfriends.model.errors import BadUsage
+from graphfriends.model.listing import is_path, one_or_more
+from graphfriends.model.names import Person
+from graphfriends.model.requests import (
+    CommonRequest,
+    EvaluateRequest,
+    Pairs,
+    SuggestKeywords,
+    SuggestRequest,
+)
+from graphfriends.model.results import Evaluation, Stats, Suggestion
+from graphfriends.model.table import Table
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    import polars as pl
+
+
+class Questions:
+    def __init__(self, engine: Engine, inputs: Sequence[str] = ()) -> None:
+        self._engine = engine
+        self._inputs = inputs  # the paths that it was read from
+
+    def friends(self, person: Person) -> list[str]:
+        """Return a person's friends, in the order of names."""
+        return self._engine.common([self._engine.name_of(person)])
+
+    def common(self, person: Person, other: Person, *more: Person) -> list[str]:
+        """Return the friends that all of them share. They need not be friends themselves."""
+        names = dict.fromkeys(map(self._engine.name_of, (person, other, *more)))
+        return self._engine.common(list(names))
+
+    def suggest(
+        self, person: Person, limit: int = 10, **options: Unpack[SuggestKeywords]
+    ) -> list[Suggestion]:
+        """Return whom a person should meet, best first. A limit of 0 gives everyone.
+
+        Options: `rank`, `min_mutual`, `fill="popular"`, and the exclusions, which apply before
+        the limit: `exclude` (people), `exclude_pairs` (anything that `load` takes) and
+        `exclude_relationship` (types).
+        """
+        return next(iter(self.suggest_each([person], limit, **options).values()))
+
+    def suggest_each(
+        self, people: Person | Iterable[Person], limit: int = 10, **options: Unpack[SuggestKeywords]
+    ) -> dict[str, list[Suggestion]]:
+        """Like `suggest` for several people, reading the exclusions once."""
+        request = SuggestRequest.of(limit, True, **options)
+        return self._engine.suggest(one_or_more("people", people), request)
+
+    @overload
+    def suggest_all(
+        self, limit: int = 10, *, via: bool = False, **options: Unpack[SuggestKeywords]
+    ) -> "pl.DataFrame": ...
+    @overload
+    def suggest_all(
+        self,
+        limit: int = 10,
+        *,
+        via: bool = False,
+        output: str | Path,
+        format: Format | None = None,
+        **options: Unpack[SuggestKeywords],
+    ) -> None: ...
+    def suggest_all(
+        self,
+        limit: int = 10,
+        *,
+        via: bool = False,
+        output: str | Path | None = None,
+        format: Format | None = None,
+        **options: Unpack[SuggestKeywords],
+    ) -> "pl.DataFrame | None":
+        """Return everyone's suggestions as a frame, or stream them to the file `output`."""
+        request = SuggestRequest.of(limit, via, **options)
+        return self._delivered(
+            lambda: self._engine.suggest_all(request), output, format, request.exclude_pairs
+        )
+
+    @overload
+    def common_all(
+        self, pairs: Pairs = "friends", *, min_mutual: int = 0, lists: bool = True
+    ) -> "pl.DataFrame": ...
+    @overload
+    def common_all(
+        self,
+        pairs: Pairs = "friends",
+        *,
+        min_mutual: int = 0,
+        lists: bool = True,
+        output: str | Path,
+        format: Format | None = None,
+    ) -> None: ...
+    def common_all(
+        self,
+        pairs: Pairs = "friends",
+        *,
+        min_mutual: int = 0,
+        lists: bool = True,
+        output: str | Path | None = None,
+        format: Format | None = None,
+    ) -> "pl.DataFrame | None":
+        """Return the common friends of every friendship or, with `pairs="any"`, of every pair
+        that has some. `lists=False` gives only their number, which is quicker."""
+        request = CommonRequest(pairs, min_mutual, lists)
+        return self._delivered(lambda: self._engine.common_all(request), output, format)
+
+    @overload
+    def export(self) -> "pl.DataFrame": ...
+    @overload
+    def export(self, output: str | Path, format: Format | None = None) -> None: ...
+    def export(
+        self, output: str | Path | None = None, format: Format | None = None
+    ) -> "pl.DataFrame | None":
+        """Return every friendship once. A person alone has a null friend."""
+        return self._delivered(self._engine.export, output, format)
+
+    def stats(self) -> Stats:
+        return self._engine.stats()
+
+    def evaluate(self, limit: int = 10, hide: float = 0.1, seed: int = 1) -> list[Evaluation]:
+        """Hide a share of the friendships, in memory only, and measure how many of them each
+        ranking finds again."""
+        return self._engine.evaluate(EvaluateRequest(limit, hide, seed))
+
+    def _delivered(
+        self,
+        make: "Callable[[], Table]",
+        output: str | Path | None,
+        format: Format | None,
+        also_read: Iterable[Any] = (),
+    ) -> "pl.DataFrame | None":
+        if output is not None:
+            chosen = Output.choose(output, format)
+            paths = map(os.fspath, filter(is_path, also_read))
+            refuse_output_in_input(chosen.path, [*self._inputs, *paths])
+            chosen.write(make())
+            return None
+        if format is not None:
+            raise BadUsage("A format is for a file: pass output too.")
+        from graphfriends.formats.frames import as_frame
+
+        return as_frame(make())

@@ -1,1 +1,0 @@
-"""Whole-graph jobs over arrays, on one machine or on Spark."""

@@ -1,0 +1,1 @@
+"""Answering one request: in Cypher, from a snapshot in memory, or on Spark."""

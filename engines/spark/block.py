@@ -1,0 +1,106 @@
+"""What one task does: its block's friend lists are a small graph, and the usual job runs on it."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from graphfriends.engines.spark.arrow import Frames, as_arrow, as_polars
+from graphfriends.formats.frames import as_frames
+from graphfriends.graph.building import EdgeList, merge, numbered
+from graphfriends.graph.csr import Links
+from graphfriends.loader.reader.text import Spans, Vocabulary
+from graphfriends.model.arrays import Ids
+from graphfriends.model.requests import CommonRequest, SuggestRequest
+from graphfriends.ranking.common import common_table
+from graphfriends.ranking.index import GraphIndex
+from graphfriends.ranking.pipeline import Ranker
+
+# Lists travel as one string, which Spark moves far faster than an array. No name has a NUL.
+JOINER = "\0"
+
+
+@dataclass(frozen=True)
+class Subgraph:
+    index: GraphIndex
+    members: Ids
+    exclusions: Links
+    slice: int
+    slices: int
+
+    def in_slice(self, names: Iterable[str]) -> list[bool]:
+        return [zlib.crc32(name.encode()) % self.slices == self.slice for name in names]
+
+
+def _subgraph(frames: Frames, also: list[str]) -> Subgraph | None:
+    """Each row has a `name`, its `degree`, and the `count` names in its `list`; where the ranking
+    needs them, their `degrees`; and for a member of this block, who is `excluded` for them."""
+    vocabulary = Vocabulary()
+    owners, people, friends, rows = [], [], [], []
+    for frame in frames:
+        lists = frame["list"].filter(frame["count"] > 0)
+        owners.append(vocabulary.number(Spans.of(frame["name"])))
+        people.append(np.repeat(owners[-1], frame["count"].to_numpy()))
+        friends.append(vocabulary.number(Spans.of_joined(lists)))
+        rows.append(frame.drop("list"))
+    if not rows:
+        return None
+    table, listed = pl.concat(rows), np.concatenate(friends)
+    words = pl.concat([vocabulary.words(), pl.Series(also, dtype=pl.String)])
+    snapshot, _ = merge([EdgeList(words, np.concatenate(people), listed)])
+    ids = snapshot.ids_of(words)
+    owner_ids = ids[np.concatenate(owners)]
+    degrees = np.zeros(len(snapshot.names), np.uint32)
+    if "degrees" in table.columns:
+        degrees[ids[listed]] = table["degrees"].explode(empty_as_null=False).to_numpy()
+    degrees[owner_ids] = table["degree"].to_numpy()
+
+    excluded = table.drop_nulls("excluded")
+    excluded = excluded.select("name", pl.col("excluded").str.split(JOINER)).explode("excluded")
+    return Subgraph(
+        GraphIndex(snapshot, degrees),
+        members=np.sort(owner_ids[table["is_member"].to_numpy()]),
+        exclusions=snapshot.links_between(excluded["name"], excluded["excluded"]),
+        slice=table["slice"][0],
+        slices=table["slices"][0],
+    )
+
+
+def suggest_in_block(frames: Frames, request: SuggestRequest, popular: list[str]) -> Frames:
+    block = _subgraph(frames, popular)
+    if block is None:
+        return
+    snapshot = block.index.snapshot
+    # Only a person's own slice knows whether they share a friend with the hub.
+    fill = pl.Series(popular, dtype=pl.String).filter(
+        pl.Series(block.in_slice(popular), dtype=pl.Boolean)
+    )
+    banned = snapshot.ids_of(pl.Series(request.exclude, dtype=pl.String))
+    excluded = block.index.excluding(banned, [block.exclusions])
+    ranker = Ranker(block.index, request, excluded, snapshot.ids_of(fill))
+    yield from as_frames(ranker.table(block.members))
+
+
+def common_in_block(frames: Frames, request: CommonRequest) -> Frames:
+    block = _subgraph(frames, [])
+    if block is None:
+        return
+    for frame in as_frames(common_table(block.index, request, people=block.members)):
+        whole = block.slices == 1 or frame.is_empty()
+        yield frame if whole else frame.filter(pl.Series(block.in_slice(frame["other"])))
+
+
+def merge_slices(table: Any, request: SuggestRequest, popular: list[str]) -> Any:
+    """Rank the best of all a hub's slices as one list."""
+    frame = as_polars(table)
+    places = {name: place for place, name in enumerate(popular)}
+    fill_place = pl.col("suggestion").replace_strict(places, default=-1, return_dtype=pl.Int64)
+    ranked = frame.sort(
+        pl.when(pl.col("mutual") == 0).then(fill_place).otherwise(-1),
+        -pl.col("mutual" if request.ranking.is_count else "score"),
+        pl.lit(pl.Series(numbered(frame["suggestion"])[1])),
+    ).head(request.most_rows)
+    return as_arrow(ranked.with_columns(position=pl.int_range(1, pl.len() + 1)), table.schema)

@@ -1,0 +1,166 @@
+"""Reads friend lists on a cluster, to the same graph as on one machine or to a refusal.
+
+A text file's dialect is decided once, from samples. Each stretch of a table is decided by itself,
+and then all the stretches of a file must agree.
+"""
+
+import logging
+import os
+import pickle
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+import polars as pl
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from graphfriends.engines.spark import chunks
+from graphfriends.engines.spark.arrow import Frames, map_partitions, release_with
+from graphfriends.engines.spark.evidence import dialects_of
+from graphfriends.engines.spark.files import File, FileSystems
+from graphfriends.formats.frames import as_frames
+from graphfriends.graph.building import merge
+from graphfriends.graph.export import export_table
+from graphfriends.loader.reader.dialect import Dialect
+from graphfriends.loader.reader.documents import Document
+from graphfriends.loader.reader.filters import Seen, refuse_doubtful_rows
+from graphfriends.loader.reader.options import InputOptions
+from graphfriends.loader.reader.parse import CutText, parse
+from graphfriends.loader.reader.read import decided, how_read, refuse_emptiness
+from graphfriends.loader.reader.separators import union
+from graphfriends.model.errors import AmbiguousInput, BadInput
+from graphfriends.native.threads import in_order
+
+PARSED = "person string, friend string, summary binary"
+FILES_DESCRIBED = 10
+FILES_AT_ONCE = 16
+
+_already_clean = WeakValueDictionary[int, DataFrame]()
+
+
+class Summary(NamedTuple):
+    """What a task reports of one parsed stretch."""
+
+    label: str
+    dialect: Dialect
+    uncut: int  # the separators that it left standing in its friends' cells
+    people: int
+    friendships: int
+    first_row: str | None
+    skipped: Counter[str]
+    seen: Seen
+
+
+def read_pairs(spark: SparkSession, paths: Sequence[str], options: InputOptions) -> DataFrame:
+    """Return clean pairs, cached: all the input has been read and checked by then."""
+    systems, alike = FileSystems(spark), defaultdict(list)
+    inspect = partial(systems.inspected, encoding=options.encoding)
+    for file in in_order(inspect, systems.files(paths), FILES_AT_ONCE):
+        alike[file.kind, file.schema].append(file)
+    parts = [_parsed_files(spark, files, options) for files in alike.values()]
+    parsed = _cached(reduce(DataFrame.union, parts or [spark.createDataFrame([], PARSED)]))
+    summaries = [pickle.loads(row.summary) for row in parsed.where("summary IS NOT NULL").collect()]
+    _report(", ".join(paths), summaries, options)
+    pairs = parsed.where("summary IS NULL").select("person", "friend")
+    _already_clean[id(pairs)] = pairs
+    return release_with(pairs, parsed)
+
+
+def cleaned_pairs(pairs: DataFrame) -> DataFrame:
+    """Trim and check the names in a frame's first two columns, as loading them would."""
+    if _already_clean.get(id(pairs)) is pairs:
+        return pairs
+    if len(pairs.columns) < 2:
+        raise BadInput(f"A frame of friendships needs two columns; this has {pairs.columns}.")
+    two = pairs.toDF(*map(str, range(len(pairs.columns)))).select("0", "1").toDF("person", "friend")
+    parsed = _cached(
+        _parsed_tables(two, partial(chunks.tables, "the frame", folders={}), InputOptions())
+    )
+    return release_with(parsed.where("summary IS NULL").select("person", "friend"), parsed)
+
+
+def _cached(frame: DataFrame) -> DataFrame:
+    # Spark would serve an equal plan from the cache, even if the data had changed since.
+    return frame.withColumn("run", F.lit(os.urandom(8))).persist()
+
+
+def _parsed_files(spark: SparkSession, alike: list[File], options: InputOptions) -> DataFrame:
+    data, files = chunks.opened(spark, alike)
+    if alike[0].kind != "text":
+        return _parsed_tables(data, partial(chunks.documents, files=files), options)
+    dialects = dialects_of(data, files, options)
+
+    def work(frames: Frames) -> Frames:
+        for document in chunks.documents(frames, files):
+            dialect = dialects[document.text.label]
+            dialect = dialect if document.text.first_line else replace(dialect, preamble=0)
+            yield from _pairs_and_summary(CutText(document.text), dialect, is_table=False)
+
+    return map_partitions(data, work, PARSED)
+
+
+def _parsed_tables(
+    data: DataFrame, documents: Callable[[Frames], Iterable[Document]], options: InputOptions
+) -> DataFrame:
+    def work(frames: Frames) -> Frames:
+        for cut_text, dialect in decided(documents(frames), options):
+            yield from _pairs_and_summary(cut_text, dialect, is_table=True)
+
+    return map_partitions(data, work, PARSED)
+
+
+def _pairs_and_summary(cut_text: CutText, dialect: Dialect, is_table: bool) -> Frames:
+    label, parsed = cut_text.text.label, parse(cut_text, dialect)
+    snapshot, _ = merge([parsed.listed])
+    if not is_table and snapshot.names.str.contains("\n", literal=True).any():
+        raise BadInput(f"{label} has a name with a line end, which Spark reads only from a table.")
+    for frame in as_frames(export_table(snapshot)):
+        yield frame.with_columns(summary=pl.lit(None, pl.Binary))
+    uncut = 0
+    if is_table:
+        friends = cut_text.rows(dialect).columns(dialect.friends, onwards=False)[0]
+        uncut = union(friends.unquoted().kinds()) & ~dialect.within_cells
+    sizes = len(snapshot.names), len(snapshot)
+    summary = Summary(label, dialect, uncut, *sizes, parsed.first_row, parsed.skipped, parsed.seen)
+    row = {"person": [None], "friend": [None], "summary": [pickle.dumps(summary)]}
+    yield pl.DataFrame(row, {"person": pl.String, "friend": pl.String, "summary": pl.Binary})
+
+
+def _report(label: str, summaries: list[Summary], options: InputOptions) -> None:
+    by_file = defaultdict(list)
+    for summary in summaries:
+        by_file[summary.label].append(summary)
+    for file, parts in sorted(by_file.items())[:FILES_DESCRIBED]:
+        skipped = sum((part.skipped for part in parts), Counter[str]())
+        logging.getLogger("graphfriends").info(
+            how_read(file, parts[0].dialect, parts[0].first_row, skipped)
+        )
+    for file, parts in by_file.items():
+        _refuse_disagreement(file, parts)
+    refuse_doubtful_rows(label, (summary.seen for summary in summaries))
+    refuse_emptiness(
+        label,
+        sum(summary.people for summary in summaries),
+        sum(summary.friendships for summary in summaries),
+        any(summary.dialect.header for summary in summaries),
+        any(summary.skipped["filtered row"] for summary in summaries),
+        options,
+    )
+
+
+def _refuse_disagreement(file: str, parts: list[Summary]) -> None:
+    def titles(dialect: Dialect) -> tuple[str, ...]:
+        people = map(dialect.column_name, (dialect.person, *dialect.friends))
+        return (*people, *sorted(map(dialect.column_name, dialect.statuses)))
+
+    cut = reduce(int.__or__, (part.dialect.within_cells for part in parts))
+    if len({titles(part.dialect) for part in parts}) > 1 or any(p.uncut & cut for p in parts):
+        readings = "; or ".join(sorted({str(part.dialect) for part in parts}))
+        raise AmbiguousInput(
+            f"{file} does not read the same way throughout: {readings}.",
+            "Give every record the same keys, or choose with --columns and --layout.",
+        )

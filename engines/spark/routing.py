@@ -1,0 +1,129 @@
+"""Sends each block the friend lists that it needs, and runs a job on each."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from graphfriends.engines.spark import block
+from graphfriends.engines.spark.arrow import Frames, map_partitions
+from graphfriends.engines.spark.plan import BLOCK_ENTRIES, plan_blocks
+from graphfriends.model.names import NUMERIC_NAME
+
+# Spark groups this many friendships in one task without strain.
+PAIRS_A_PARTITION = 500_000
+
+
+def _lists_of(pairs: DataFrame, partitions: int) -> DataFrame:
+    both_ways = "stack(2, person, friend, friend, person) AS (name, other)"
+    entries = pairs.selectExpr(both_ways).where("name IS NOT NULL").repartition(partitions, "name")
+    return entries.groupBy("name").agg(F.collect_set("other").alias("friends"))
+
+
+def _share(name: Column, shares: Column | int) -> Column:
+    return F.pmod(F.crc32(name), shares).cast("int")
+
+
+class Blocks:
+    """A graph's friend lists, routed. `pairs` and `excluded` hold clean names."""
+
+    def __init__(
+        self,
+        pairs: DataFrame,
+        excluded: DataFrame | None = None,
+        with_degrees: bool = False,
+    ) -> None:
+        tasks_at_once = pairs.sparkSession.sparkContext.defaultParallelism
+        partitions = max(tasks_at_once, pairs.count() // PAIRS_A_PARTITION)
+        self.cached = _lists_of(pairs, partitions).withColumn("degree", F.size("friends")).persist()
+        self.held = [self.cached, pairs, *([] if excluded is None else [excluded])]
+        people_with = {row[0]: row[1] for row in self.cached.groupBy("degree").count().collect()}
+        self.people = sum(people_with.values())
+        self.plan = plan_blocks(people_with, tasks_at_once, BLOCK_ENTRIES)
+        self.hubs: dict[str, int] = {}
+        if max(people_with, default=0) > self.plan.hub_degree:
+            hubs = self.cached.where(F.col("degree") > self.plan.hub_degree).select(
+                "name", "degree"
+            )
+            self.hubs = {row.name: self.plan.slices(row.degree) for row in hubs.collect()}
+
+        self.with_degrees = with_degrees
+        self.lists = self._with_friends_degrees() if with_degrees else self.cached
+        if excluded is None:
+            self.lists = self.lists.withColumn("excluded", F.lit(None).cast("string"))
+        else:
+            others = _lists_of(excluded, partitions)
+            joined = others.select("name", F.array_join("friends", block.JOINER).alias("excluded"))
+            self.lists = self.lists.join(joined.hint("merge"), "name", "left")
+
+    def _with_friends_degrees(self) -> DataFrame:
+        """For a ranking that needs each candidate's degree: everyone tells their friends."""
+        told = self.cached.select(
+            F.explode_outer("friends").alias("owner"), F.struct("name", "degree").alias("entry")
+        )
+        is_alone = F.col("owner").isNull()
+        grouped = told.groupBy(F.coalesce("owner", "entry.name").alias("name")).agg(
+            F.collect_list(F.when(~is_alone, F.col("entry"))).alias("entries")
+        )
+        return grouped.select(
+            "name",
+            "entries",
+            F.col("entries.name").alias("friends"),
+            F.size("entries").alias("degree"),
+        )
+
+    def popular(self, count: int) -> list[str]:
+        name = F.col("name")
+        value = F.when(name.rlike(rf"\A{NUMERIC_NAME}\z"), name.try_cast("long"))
+        ordered = self.cached.orderBy(F.desc("degree"), value.asc_nulls_last(), name)
+        return [row.name for row in ordered.select("name").limit(count).collect()]
+
+    def _payload(self, is_member: Column, keeps: Callable[[Column], Column] | None) -> list[Any]:
+        names = F.filter("friends", keeps) if keeps else F.col("friends")
+        columns = [
+            *("block", "slice", "slices", "name", "degree"),
+            is_member.alias("is_member"),
+            F.size(names).alias("count"),
+            F.array_join(names, block.JOINER).alias("list"),
+            F.when(is_member, F.col("excluded")).alias("excluded"),
+        ]
+        if self.with_degrees:
+            entries = F.filter("entries", lambda e: keeps(e["name"])) if keeps else F.col("entries")
+            columns.append(entries["degree"].alias("degrees"))
+        return columns
+
+    def run(self, work: Callable[[Frames], Frames], ddl: str) -> tuple[DataFrame, DataFrame | None]:
+        """Return the rows of ordinary people, and those of the hubs' slices."""
+        name, count = F.col("name"), self.plan.blocks
+        hubs = F.lit(list(self.hubs)).cast("array<string>")
+        needed_by = F.array_append("friends", name)
+        light = F.array_except(needed_by, hubs) if self.hubs else needed_by
+        targets = F.array_distinct(F.transform(light, lambda other: _share(other, count)))
+        routed = self.lists.select(
+            "*",
+            F.explode(targets).alias("block"),
+            F.lit(0).alias("slice"),
+            F.lit(1).alias("slices"),
+        )
+        is_member = (_share(name, count) == F.col("block")) & ~F.array_contains(hubs, name)
+        sent = routed.select(*self._payload(is_member, None)).repartitionById(count, "block")
+        ordinary = map_partitions(sent, work, ddl)
+        if not self.hubs:
+            return ordinary, None
+
+        first_blocks = list(accumulate(self.hubs.values(), initial=0))
+        place = F.array_position(hubs, F.col("hub")).cast("int")
+        routed = (
+            self.lists.withColumn("hub", F.explode(F.array_intersect(needed_by, hubs)))
+            .withColumn("slices", F.element_at(F.lit(list(self.hubs.values())), place))
+            .withColumn("slice", F.explode(F.sequence(F.lit(0), F.col("slices") - 1)))
+            .withColumn("block", F.element_at(F.lit(first_blocks), place) + F.col("slice"))
+        )
+        is_hub = name == F.col("hub")
+        payload = self._payload(
+            is_hub, lambda other: is_hub | (_share(other, F.col("slices")) == F.col("slice"))
+        )
+        sent = routed.select(*payload).repartitionById(first_blocks[-1], "block")
+        return ordinary, map_partitions(sent, work, ddl)

@@ -1,0 +1,126 @@
+"""From pairs as some input lists them to a snapshot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from graphfriends.graph.csr import Links
+from graphfriends.graph.pair_keys import first_of, pair_key, second_of
+from graphfriends.graph.snapshot import Snapshot
+from graphfriends.model.arrays import NOBODY, Ids, Longs
+from graphfriends.model.names import MOST_DIGITS, name_order
+from graphfriends.native.kernel import kernel
+
+SAMPLE_SIZE = 5
+LISTED_BY_HIGH = 1  # the flag in a pair's key
+
+
+@dataclass(frozen=True)
+class EdgeList:
+    """Pairs by index into `names`. Every name is a person, and may be there twice; an empty one
+    stands for nobody."""
+
+    names: pl.Series
+    people: Ids
+    friends: Ids
+
+
+@dataclass(frozen=True)
+class Tally:
+    repeats: int
+    self_friendships: int
+    two_sided: int
+    sample: tuple[tuple[str, str], ...]
+
+
+def numbered(names: pl.Series) -> tuple[pl.Series, Ids]:
+    """Return the distinct names in their order, and each given name's place among them."""
+    name = pl.col("name")
+    # Of what parses as an integer, only a sign or too many digits keeps a name from being one.
+    is_plain = (name.str.len_bytes() <= MOST_DIGITS) & (name >= "0")
+    value = pl.when(is_plain).then(name.cast(pl.Int64, strict=False))
+    frame = names.to_frame("name").with_columns(value=value)
+    numbers = frame["value"]
+    # Sorting by one column is several times as fast, and enough unless `7` meets `007` or `Ann`.
+    if not numbers.has_nulls() and not (names.str.starts_with("0") & (names != "0")).any():
+        order = numbers.arg_sort()
+    elif numbers.null_count() == len(names):
+        order = names.arg_sort()
+    else:
+        order = frame.select(pl.arg_sort_by("value", "name", nulls_last=True)).to_series()
+    ordered = names.gather(order)
+    is_new = (ordered != ordered.shift(fill_value="")) & (ordered != "")
+    places = np.empty(len(names), np.uint32)
+    places[order.to_numpy()] = is_new.cum_sum().to_numpy() - 1
+    places[(names == "").to_numpy()] = NOBODY
+    return ordered.filter(is_new).alias("name"), places
+
+
+def merge(parts: Sequence[EdgeList]) -> tuple[Snapshot, Tally]:
+    names, places = numbered(pl.concat([pl.Series(dtype=pl.String), *(p.names for p in parts)]))
+    keys = np.empty(sum(len(part.people) for part in parts), np.int64)
+    loops = np.zeros(1, np.int64)
+    listed = first_name = 0
+    for part in parts:
+        pairs = Links(part.people, part.friends)
+        listed += pack_pairs(pairs, len(part.people), places[first_name:], keys[listed:], loops)
+        first_name += len(part.names)
+    keys = keys[:listed]
+    sample = _first_friendships(names, keys)
+    keys.sort()
+    low, high = np.empty((2, listed), np.uint32)
+    two_sided = np.zeros(1, np.int64)
+    count = unpack_distinct(keys, listed, Links(low, high), two_sided)
+    tally = Tally(listed - count, int(loops[0]), int(two_sided[0]), sample)
+    return Snapshot(names, low[:count], high[:count]), tally
+
+
+def merge_few(pairs: list[tuple[str, str]]) -> Snapshot:
+    """Like `merge` for clean names, without polars' threads."""
+    names = sorted({name for pair in pairs for name in pair}, key=name_order)
+    id_of = {name: place for place, name in enumerate(names)}
+    ends = {tuple(sorted((id_of[one], id_of[other]))) for one, other in pairs if one != other}
+    low, high = np.array(sorted(ends), np.uint32).reshape(-1, 2).T.copy()
+    return Snapshot(pl.Series(names, dtype=pl.String), low, high)
+
+
+@kernel
+def pack_pairs(pairs: Links, count: int, places: Ids, keys: Longs, loops: Longs) -> int:
+    """Return the number of keys written. Self-friendships are counted in `loops[0]` instead."""
+    written = own = 0
+    for pair in range(count):
+        person, friend = np.int64(places[pairs.starts[pair]]), np.int64(places[pairs.ends[pair]])
+        low, high = min(person, friend), max(person, friend)
+        keys[written] = pair_key(low, high) | LISTED_BY_HIGH * (person > friend)
+        written += int((low != high) & (high != NOBODY))
+        own += int((low == high) & (high != NOBODY))
+    loops[0] += own
+    return written
+
+
+@kernel
+def unpack_distinct(keys: Longs, count: int, distinct: Links, two_sided: Longs) -> int:
+    """Return the number of distinct friendships in sorted keys."""
+    written = both_ways = 0
+    previous = np.int64(-1)
+    for place in range(count):
+        key = keys[place]
+        distinct.starts[written], distinct.ends[written] = first_of(key), second_of(key)
+        written += int(key | LISTED_BY_HIGH != previous | LISTED_BY_HIGH)
+        both_ways += int(key ^ previous == LISTED_BY_HIGH)
+        previous = key
+    two_sided[0] = both_ways
+    return written
+
+
+def _first_friendships(names: pl.Series, keys: Longs) -> tuple[tuple[str, str], ...]:
+    distinct: dict[frozenset[str], tuple[str, str]] = {}
+    for key in keys[: 100 * SAMPLE_SIZE].tolist():
+        low, high = names[first_of(key)], names[second_of(key)]
+        distinct.setdefault(
+            frozenset((low, high)), (high, low) if key & LISTED_BY_HIGH else (low, high)
+        )
+    return tuple(islice(distinct.values(), SAMPLE_SIZE))

@@ -1,0 +1,111 @@
+"""What a caller asks for. One such value reaches every engine."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypedDict, Unpack, get_args
+
+from graphfriends.model.errors import BadUsage
+from graphfriends.model.listing import each_source, one_or_more
+from graphfriends.model.names import Person
+from graphfriends.model.options import MAX_COUNT, check_choice, check_count
+from graphfriends.model.rankings import Rank, Ranking, ranking_named
+from graphfriends.model.table import Columns, Kind
+
+Fill = Literal["popular"]
+Pairs = Literal["friends", "any"]
+
+
+class SuggestKeywords(TypedDict, total=False):
+    """The fields of `SuggestRequest`, as callers may give them."""
+
+    min_mutual: int
+    rank: Rank
+    fill: Fill | None
+    exclude: Person | Iterable[Person]
+    exclude_pairs: Any
+    exclude_relationship: str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class SuggestRequest:
+    limit: int = 10  # 0 means all
+    via: bool = True
+    min_mutual: int = 1
+    rank: Rank = "mutual"
+    fill: Fill | None = None
+    exclude: tuple[Person, ...] = ()
+    exclude_pairs: tuple[Any, ...] = ()  # sources, which each engine reads in its own way
+    exclude_relationship: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, limit: int, via: bool, **options: Unpack[SuggestKeywords]) -> Self:
+        given: dict[str, Any] = dict(options)
+        for name in given.keys() & {"exclude", "exclude_relationship"}:
+            given[name] = tuple(one_or_more(name, given[name]))
+        if (pairs := given.pop("exclude_pairs", None)) is not None:
+            given["exclude_pairs"] = tuple(each_source([pairs]))
+        return cls(limit, via, **given)
+
+    def __post_init__(self) -> None:
+        check_count("limit", self.limit, 0)
+        check_count("min_mutual", self.min_mutual, 1)
+        ranking_named(self.rank)
+        check_choice("fill", self.fill, (None, *get_args(Fill)))
+        if self.fill and not self.limit:
+            raise BadUsage("Filling tops a list up to its limit, so it needs a limit above 0.")
+        if odd := [type for type in self.exclude_relationship if not isinstance(type, str)]:
+            raise BadUsage(f"exclude_relationship takes the names of types, not {odd[0]!r:.60}.")
+
+    @property
+    def ranking(self) -> Ranking:
+        return ranking_named(self.rank)
+
+    @property
+    def most_rows(self) -> int:
+        return self.limit or MAX_COUNT
+
+    @property
+    def columns(self) -> Columns:
+        return {
+            "person": Kind.NAME,
+            "position": Kind.COUNT,
+            "suggestion": Kind.NAME,
+            "mutual": Kind.COUNT,
+            **({} if self.ranking.is_count else {"score": Kind.SCORE}),
+            **({"via": Kind.NAMES} if self.via else {}),
+        }
+
+    def refuse_relationships(self) -> None:
+        if self.exclude_relationship:
+            raise BadUsage("Files hold no other relationships. Use --exclude-pairs FILE.")
+
+
+@dataclass(frozen=True)
+class CommonRequest:
+    """Which pairs to list with their common friends, or without `lists` with only their number."""
+
+    pairs: Pairs = "friends"
+    min_mutual: int = 0
+    lists: bool = True
+
+    def __post_init__(self) -> None:
+        check_choice("pairs", self.pairs, get_args(Pairs))
+        check_count("min_mutual", self.min_mutual, 0)
+
+    @property
+    def columns(self) -> Columns:
+        counts = {"person": Kind.NAME, "other": Kind.NAME, "mutual": Kind.COUNT}
+        return counts | ({"common": Kind.NAMES} if self.lists else {})
+
+
+@dataclass(frozen=True)
+class EvaluateRequest:
+    limit: int
+    hide: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        check_count("limit", self.limit, 1)
+        check_count("seed", self.seed, 0)
+        if not 0 < self.hide < 1:
+            raise BadUsage(f"hide is a share of the friendships, between 0 and 1, not {self.hide}.")

@@ -1,0 +1,222 @@
+"""Candidates, score and top k in one pass: the fast path for the four classic scores.
+
+Four things make it quicker than `stages`. docs/performance.md has what each one gains.
+
+- Only candidates who are reached twice are looked at one by one. Those reached once are taken from
+  the head of each friend's list, which is sorted best first, until one is not good enough.
+- A hub's list is not walked. The other candidates are looked up in its bitmap.
+- Counters are not cleared between people. Each person counts upwards from a `base` above every
+  earlier value: below it means not reached, and exactly `base` means ruled out.
+- The walk has no branch.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphfriends.graph.csr import Csr
+from graphfriends.model.arrays import Ids, Longs
+from graphfriends.model.rankings import Fused, in_score_units, jaccard
+from graphfriends.model.requests import SuggestRequest
+from graphfriends.native.kernel import kernel
+from graphfriends.ranking.heap import Heap, beats, push, sort_best_first
+from graphfriends.ranking.index import GraphIndex, Hubs, hub_to_skip, in_bitmap
+from graphfriends.ranking.rows import Barred, Rows, mark_ruled_out
+
+COUNT, SUM, JACCARD = map(int, (Fused.COUNT, Fused.SUM, Fused.JACCARD))
+# No term needs more bits, so totals can count up from the same base, shifted by this many.
+TERM_BITS = 41
+HIGHEST_BASE = 2 ** (62 - TERM_BITS)
+
+
+class Graph(NamedTuple):
+    size: int
+    friends: Csr
+    hubs: Hubs
+    degrees: Ids
+
+
+class Scoring(NamedTuple):
+    formula: int
+    terms: Longs
+    best_first: Ids  # the friend lists' members, in the order in which they would score
+    limit: int
+    min_mutual: int
+
+
+class Counters(NamedTuple):
+    next_base: Longs  # one value
+    counts: Ids
+    totals: Longs
+    repeated: Ids  # the candidates who were reached twice
+
+
+class Walk(NamedTuple):
+    person: Any
+    base: Any
+    hub: Any  # the friend whose list is skipped, or -1
+    hub_start: Any
+
+
+def best_candidates(
+    index: GraphIndex, people: Ids, request: SuggestRequest, barred: Barred
+) -> Rows:
+    formula, terms, array = request.ranking.fused, index.terms(request.ranking), index.scratch.array
+    assert formula is not None
+    best_first = index.least_connected_first if formula == JACCARD else index.friends.members
+    counters = Counters(
+        array(f"next base {formula}", 1, np.int64),
+        array(f"counts {formula}", index.size, np.uint32),
+        array(f"totals {formula}", len(terms), np.int64),
+        array("reached", index.size + 1, np.uint32),
+    )
+    graph = Graph(index.size, index.friends, index.hubs, index.degrees)
+    scoring = Scoring(int(formula), terms, best_first, request.most_rows, request.min_mutual)
+    rows = Rows.empty(int(np.minimum(index.most_candidates[people], request.most_rows).sum()))
+    return rows.take(
+        slice(rank_people(people, len(people), graph, scoring, barred, counters, rows))
+    )
+
+
+@kernel
+def rank_people(
+    people: Ids,
+    count: int,
+    graph: Graph,
+    scoring: Scoring,
+    barred: Barred,
+    counters: Counters,
+    rows: Rows,
+) -> int:
+    row = 0
+    for index in range(count):
+        person = np.int64(people[index])
+        base = take_base(graph, scoring, counters, person)
+        hub = hub_to_skip(graph.friends, graph.hubs, person)
+        walk = Walk(person, base, hub, graph.hubs.starts[hub] if hub >= 0 else 0)
+        # Constant flags give each of these four calls a loop of its own, with no test in it.
+        if scoring.formula == SUM and hub >= 0:
+            repeated = count_mutual(graph, scoring, counters, walk, True, True)
+        elif scoring.formula == SUM:
+            repeated = count_mutual(graph, scoring, counters, walk, False, True)
+        elif hub >= 0:
+            repeated = count_mutual(graph, scoring, counters, walk, True, False)
+        else:
+            repeated = count_mutual(graph, scoring, counters, walk, False, False)
+        mark_ruled_out(graph.friends, barred, person, counters.counts, base)
+
+        heap = Heap(rows.score, rows.suggestion, row, scoring.limit)
+        best = keep_best_repeated(graph, scoring, barred, counters, walk, repeated, heap)
+        size = keep_best_single(graph, scoring, barred, counters, walk, best, heap)
+        sort_best_first(heap, size)
+        for position in range(size):
+            rows.person[row], rows.position[row] = person, position + 1
+            # One who is reached only through the hub was never counted.
+            rows.mutual[row] = max(counters.counts[rows.suggestion[row]] - base, 1)
+            row += 1
+    return row
+
+
+def take_base(graph: Graph, scoring: Scoring, counters: Counters, person: Any) -> Any:
+    span = graph.friends.offsets[person + 1] - graph.friends.offsets[person] + 1
+    if counters.next_base[0] + span > HIGHEST_BASE:
+        for other in range(graph.size):
+            counters.counts[other] = 0
+        for other in range(graph.size if scoring.formula == SUM else 0):
+            counters.totals[other] = 0
+        counters.next_base[0] = 0
+    base = counters.next_base[0] + 1
+    counters.next_base[0] += span
+    return base
+
+
+def count_mutual(
+    graph: Graph, scoring: Scoring, counters: Counters, walk: Walk, has_hub: bool, is_sum: bool
+) -> int:
+    """Count the paths to each candidate, and return how many were reached more than once."""
+    offsets, members = graph.friends
+    _, counts, totals, repeated = counters
+    person, base, hub, hub_start = walk
+    found = 0
+    for slot in range(offsets[person], offsets[person + 1]):
+        friend = np.int64(members[slot])
+        if has_hub and friend == hub:
+            continue
+        term = scoring.terms[friend] if is_sum else 0
+        for step in range(offsets[friend], offsets[friend + 1]):
+            other = np.int64(members[step])
+            knows_hub = in_bitmap(graph.hubs, hub_start, other) if has_hub else 0
+            before = max(np.int64(counts[other]), base + knows_hub)
+            counts[other] = before + 1
+            if is_sum:
+                totals[other] = max(totals[other], base << TERM_BITS) + term
+            repeated[found] = other
+            found += before == base + 1
+    return found
+
+
+def rounded_jaccard(graph: Graph, mutual: Any, person: Any, other_degree: Any) -> Any:
+    return np.int64(np.rint(jaccard(mutual, np.int64(graph.degrees[person]), other_degree)))
+
+
+def keep_best_repeated(
+    graph: Graph,
+    scoring: Scoring,
+    barred: Barred,
+    counters: Counters,
+    walk: Walk,
+    repeated: int,
+    heap: Heap,
+) -> tuple[int, Any, Any]:
+    """Return what `push` does."""
+    size, worst_score, worst = 0, np.int64(-1), np.int64(0)
+    for place in range(repeated):
+        other = np.int64(counters.repeated[place])
+        score = mutual = counters.counts[other] - walk.base
+        if scoring.formula == SUM:
+            total = counters.totals[other] - (walk.base << TERM_BITS)
+            if walk.hub >= 0:
+                total += scoring.terms[walk.hub] * in_bitmap(graph.hubs, walk.hub_start, other)
+            score = in_score_units(total)
+        elif scoring.formula == JACCARD:
+            score = rounded_jaccard(graph, mutual, walk.person, graph.degrees[other])
+        may_win = beats(score, other, worst_score, worst) & (mutual >= scoring.min_mutual)
+        if may_win and not barred.for_all[other]:
+            size, worst_score, worst = push(heap, size, score, other)
+    return size, worst_score, worst
+
+
+def keep_best_single(
+    graph: Graph,
+    scoring: Scoring,
+    barred: Barred,
+    counters: Counters,
+    walk: Walk,
+    best: tuple[int, Any, Any],
+    heap: Heap,
+) -> int:
+    """Go on with the candidates who have one mutual friend, and return the heap's size."""
+    offsets, members = graph.friends
+    size, worst_score, worst = best
+    if scoring.min_mutual > 1 or (scoring.formula == COUNT and worst_score > 1):
+        return size
+    for slot in range(offsets[walk.person], offsets[walk.person + 1]):
+        friend = np.int64(members[slot])
+        score = in_score_units(scoring.terms[friend]) if scoring.formula == SUM else 1
+        for step in range(offsets[friend], offsets[friend + 1]):
+            other = np.int64(scoring.best_first[step])
+            if scoring.formula == JACCARD:
+                score = rounded_jaccard(graph, 1, walk.person, graph.degrees[other])
+            if beats(score, other, worst_score, worst):
+                count = counters.counts[other]
+                is_single = count < walk.base if friend == walk.hub else count == walk.base + 1
+                if is_single and not barred.for_all[other]:
+                    size, worst_score, worst = push(heap, size, score, other)
+                continue
+            # Rounding can give the next degree the same score, and an earlier name there would win.
+            may_tie = scoring.formula == JACCARD and worst_score == rounded_jaccard(
+                graph, 1, walk.person, graph.degrees[other] + 1
+            )
+            if not may_tie:
+                break
+    return size

@@ -1,0 +1,178 @@
+"""What the kernels need of a graph. It is made once a graph, as each part is first used."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from graphfriends.graph.csr import Csr, Links
+from graphfriends.graph.snapshot import Snapshot
+from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs, derived
+from graphfriends.model.names import DISMISSED
+from graphfriends.model.rankings import TERM_UNIT, Ranking
+from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
+from graphfriends.native.kernel import kernel
+
+# A shorter list is walked faster than its bitmap would pay off.
+SMALLEST_HUB = 64
+
+
+class Hubs(NamedTuple):
+    """The longest friend lists again, as a bit for each person."""
+
+    starts: Longs  # of each person's bitmap; -1 for those who have none
+    bitmaps: Bytes
+
+
+class Exclusions(NamedTuple):
+    """Who must not be suggested. This is made once a request."""
+
+    people: Ids  # to anyone
+    pairs: Csr  # to each person
+
+
+class Scratch(threading.local):
+    """Working arrays, one of each a thread, that start as zeros."""
+
+    def array(self, name: str, size: int, dtype: DTypeLike) -> NDArray[Any]:
+        if name not in self.__dict__:
+            self.__dict__[name] = np.zeros(size, dtype)
+        return cast(NDArray[Any], self.__dict__[name])
+
+
+class GraphIndex:
+    """`degrees` is for a part of a larger graph, where some people's lists are incomplete."""
+
+    def __init__(self, snapshot: Snapshot, degrees: Ids | None = None) -> None:
+        self.snapshot = snapshot
+        self.size = len(snapshot.names)
+        self.friends = snapshot.friends
+        self.list_sizes = np.diff(self.friends.offsets).astype(np.uint32)
+        self.degrees = self.list_sizes if degrees is None else degrees
+        self.scratch = Scratch()
+        self._terms: dict[Ranking, Longs] = {}
+
+    @property
+    def names(self) -> Sequence[str]:
+        return cast(Sequence[str], self.snapshot.names)
+
+    def everyone(self) -> Ids:
+        return np.arange(self.size, dtype=np.uint32)
+
+    def excluding(self, people: Ids | None = None, pairs: Sequence[Links] = ()) -> Exclusions:
+        """Add to the graph's own dismissals. Without pairs, that takes no time with its size."""
+        people = np.empty(0, np.uint32) if people is None else people[people != NOBODY]
+        return Exclusions(people, self._with_dismissals(pairs) if pairs else self._dismissed)
+
+    def terms(self, ranking: Ranking) -> Longs:
+        """What each person adds to a total by being a mutual friend. Empty if there is no sum."""
+        if ranking not in self._terms:
+            terms = np.empty(0, np.int64)
+            if ranking.term:
+                # Someone with fewer than two friends is nobody's mutual friend.
+                degrees = np.arange(self.degrees.max(initial=0) + 1).clip(2)
+                terms = np.rint(ranking.term(degrees) * TERM_UNIT).astype(np.int64)[self.degrees]
+            self._terms[ranking] = terms
+        return self._terms[ranking]
+
+    @derived
+    def paths(self) -> tuple[Longs, Longs]:
+        """For each person, the total length of their friends' lists, and the longest."""
+        paths, longest = np.empty((2, self.size), np.int64)
+        count_paths(self.friends, self.list_sizes, self.size, paths, longest)
+        return paths, longest
+
+    @derived
+    def most_candidates(self) -> Longs:
+        candidates: Longs = self.paths[0].clip(max=self.size - 1) - self.list_sizes
+        return candidates
+
+    @derived
+    def popular(self) -> Ids:
+        return self._most_first(self.degrees)
+
+    @derived
+    def least_connected_first(self) -> Ids:
+        """The members of the friend lists, with each list sorted by degree."""
+        order = np.argsort(self.degrees, kind="stable").astype(np.uint32)
+        filling = Csr(self.friends.offsets.copy(), np.empty_like(self.friends.members))
+        reorder_lists(self.friends, order, self.size, filling)
+        return filling.members
+
+    @derived
+    def hubs(self) -> Hubs:
+        people = np.flatnonzero(self.list_sizes >= max(SMALLEST_HUB, self.size // 256))
+        width = self.size // 8 + 1
+        most = len(self.friends.members) // width + 8  # together, a quarter of the lists' memory
+        people = people[self._most_first(self.list_sizes[people])[:most]]
+        hubs = Hubs(np.full(self.size, -1, np.int64), np.zeros(len(people) * width, np.uint8))
+        hubs.starts[people] = np.arange(len(people)) * width
+        fill_bitmaps(self.friends, self.size, hubs)
+        return hubs
+
+    @derived
+    def _dismissed(self) -> Csr:
+        return self._with_dismissals([])
+
+    def _with_dismissals(self, pairs: Sequence[Links]) -> Csr:
+        dismissals = self.snapshot.links.get(DISMISSED)
+        return Csr.of(self.size, *pairs, *([dismissals] if dismissals else []))
+
+    @staticmethod
+    def _most_first(counts: Ids) -> Ids:
+        return np.argsort(-counts.astype(np.int64), kind="stable").astype(np.uint32)
+
+
+def hub_to_skip(friends: Csr, hubs: Hubs, person: Any) -> Any:
+    """Return the friend whose list is longer than all the others together, if it has a bitmap, or
+    else -1. The others are about to be walked, so this also starts fetching them."""
+    offsets, members = friends
+    hub, longest, total = np.int64(-1), np.int64(0), 0
+    for slot in range(offsets[person], offsets[person + 1]):
+        friend = np.int64(members[slot])
+        size = offsets[friend + 1] - offsets[friend]
+        total += size
+        prefetch(members, offsets[friend])
+        prefetch(members, offsets[friend] + IDS_A_CACHE_LINE)
+        hub, longest = (friend, size) if size > longest else (hub, longest)
+    return hub if 2 * longest > total and hubs.starts[hub] >= 0 else -1
+
+
+def in_bitmap(hubs: Hubs, start: Any, person: Any) -> Any:
+    return np.int64(hubs.bitmaps[start + (person >> 3)] >> (person & 7)) & 1
+
+
+@kernel
+def reorder_lists(friends: Csr, order: Ids, count: int, filling: Csr) -> int:
+    """Write the same friend lists with their members in `order`."""
+    for place in range(count):
+        person = order[place]
+        for slot in range(friends.offsets[person], friends.offsets[person + 1]):
+            friend = friends.members[slot]
+            filling.members[filling.offsets[friend]] = person
+            filling.offsets[friend] += 1
+    return 0
+
+
+@kernel
+def count_paths(friends: Csr, sizes: Ids, count: int, paths: Longs, longest: Longs) -> int:
+    offsets, members = friends
+    for person in range(count):
+        total = most = 0
+        for slot in range(offsets[person], offsets[person + 1]):
+            total += sizes[members[slot]]
+            most = max(most, sizes[members[slot]])
+        paths[person], longest[person] = total, most
+    return 0
+
+
+@kernel
+def fill_bitmaps(friends: Csr, count: int, hubs: Hubs) -> int:
+    offsets, members = friends
+    for person in range(count):
+        if hubs.starts[person] >= 0:
+            for slot in range(offsets[person], offsets[person + 1]):
+                hubs.bitmaps[hubs.starts[person] + (members[slot] >> 3)] |= 1 << (members[slot] & 7)
+    return 0

@@ -1,0 +1,85 @@
+"""Suggestions, for one person or for everyone: candidates, score, top k, fill."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphfriends.model.arrays import Ids, Longs
+from graphfriends.model.requests import SuggestRequest
+from graphfriends.model.table import Block, Table
+from graphfriends.native.threads import in_order
+from graphfriends.ranking.common import shared_friends
+from graphfriends.ranking.fill import filled
+from graphfriends.ranking.fused import best_candidates
+from graphfriends.ranking.index import Exclusions, GraphIndex
+from graphfriends.ranking.rows import Barred, Rows, cut
+from graphfriends.ranking.size import announce_size
+from graphfriends.ranking.stages import candidates, scored, top_k
+
+# Walking this many paths takes about as long as writing one row.
+PATHS_A_ROW = 32
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """One request on one graph. `people` are always given in ascending order."""
+
+    index: GraphIndex
+    request: SuggestRequest
+    exclusions: Exclusions
+    popular: Ids | None = None  # the order to fill in, if it is not the index's
+
+    def rows(self, people: Ids) -> Rows:
+        index, request = self.index, self.request
+        with barring(index, self.exclusions) as barred:
+            if self._is_fused:  # the same three stages, in one pass
+                rows = best_candidates(index, people, request, barred)
+            else:
+                found = candidates(index, people, request, barred)
+                rows = top_k(scored(index, found, request.ranking), request.most_rows)
+            if request.fill:
+                popular = index.popular if self.popular is None else self.popular
+                rows = filled(index, people, rows, request.limit, barred, popular)
+        return rows
+
+    def block(self, people: Ids) -> Block:
+        rows = self.rows(people)
+        cells = {**rows._asdict(), "via": rows.mutual}
+        if not self.request.via:
+            return Block(cells)
+        return Block(cells, shared_friends(self.index, rows.person, rows.suggestion, rows.mutual))
+
+    def table(self, people: Ids) -> Table:
+        blocks = in_order(lambda part: self.block(people[part]), self.parts(people))
+        return Table(self.request.columns, self.index.names, blocks)
+
+    def parts(self, people: Ids) -> list[slice]:
+        """Cut people into blocks, by an estimate of each one's time and memory."""
+        index, request = self.index, self.request
+        most = index.size if request.fill else index.most_candidates[people]
+        rows = np.broadcast_to(np.minimum(most, request.most_rows), people.shape)
+        announce_size(int(rows.sum()))
+        paths, longest = (counts[people] for counts in index.paths)
+        weights: Longs = 1 + rows + (paths - longest) // PATHS_A_ROW
+        if not self._is_fused:
+            weights += index.most_candidates[people]
+        if request.via:
+            weights += np.minimum(paths, rows * index.list_sizes[people]) // 4
+        return cut(weights)
+
+    @property
+    def _is_fused(self) -> bool:
+        return self.request.ranking.fused is not None
+
+
+@contextmanager
+def barring(index: GraphIndex, exclusions: Exclusions) -> Iterator[Barred]:
+    """The flags are set and cleared, so that a request allocates nothing the size of the graph."""
+    flags = index.scratch.array("barred", index.size, np.uint8)
+    try:
+        flags[exclusions.people] = 1
+        yield Barred(flags, exclusions.pairs)
+    finally:
+        flags[exclusions.people] = 0

@@ -1,0 +1,1 @@
+"""The graph in Neo4j: which data is ours, reading it, and the one writer."""

@@ -1,0 +1,84 @@
+"""Reads the whole graph at a time when no load is part of the way through it."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from graphfriends.cypher import marking
+from graphfriends.cypher.marking import Mark
+from graphfriends.cypher.statements import Statements
+from graphfriends.model.errors import DatabaseError, Forbidden, UnfinishedLoad
+from graphfriends.server import staging
+from graphfriends.store.marks import SHORTEST_MARK_SECONDS, Turn, await_loads
+
+ATTEMPTS = 5
+LOOKS_A_MARK = 4
+
+Result = TypeVar("Result")
+
+
+def read_settled(statements: Statements, read: Callable[[], Result]) -> Result:
+    """Wait for a live load, and refuse after a dead one.
+
+    Reading writes nothing, unless a load begins meanwhile. It is then done again, holding off
+    further loads if this user may write a mark.
+    """
+    database = statements.database
+    if database.home and staging.leftovers(database.home):
+        with database.home.locked():
+            pass  # a load by the importer has no mark, and holds this lock
+    for attempt in range(ATTEMPTS):
+        if attempt == 1:
+            with suppress(Forbidden), Turn(statements, exclusive=True) as turn:
+                _refuse_partial(statements, turn.earlier)
+                return read()
+        _refuse_partial(statements, await_loads(statements, lambda mark: mark.partial))
+        before = database.last_commit()
+        with _Lookout(statements) as lookout:
+            result = read()
+        may_have_missed_one = lookout.had_gap and attempt == 0
+        if not (lookout.saw_load or may_have_missed_one) or database.last_commit() == before:
+            return result
+    raise DatabaseError(f"A load began in {database} during each of {ATTEMPTS} tries to read it.")
+
+
+def _refuse_partial(statements: Statements, dead: list[Mark]) -> None:
+    if commands := sorted({str(mark.command) for mark in dead if mark.partial}):
+        raise UnfinishedLoad(
+            f"A load was cut short, so the graph in {statements.database} is incomplete.\n"
+            "Take it as it is with `graphfriends accept`, or finish it with: " + "\n".join(commands)
+        )
+
+
+class _Lookout:
+    """Looks for marks so often that none can come and go unseen, unless this process stalls."""
+
+    def __init__(self, statements: Statements) -> None:
+        self._statements = statements
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._last_look = time.time()
+        self.saw_load = self.had_gap = False
+
+    def __enter__(self) -> "_Lookout":
+        self._thread.start()
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self._ended.set()
+        if failure is None:
+            self._thread.join()
+            self._look(marking.marks)
+
+    def _watch(self) -> None:
+        while not self._ended.wait(SHORTEST_MARK_SECONDS / LOOKS_A_MARK):
+            self._look(marking.marks_if_up)
+
+    def _look(self, find: Callable[[Statements], list[Mark] | None]) -> None:
+        asked = time.time()
+        if (marks := find(self._statements)) is not None:
+            self.saw_load |= any(mark.partial for mark in marks)
+            self.had_gap |= time.time() - self._last_look > SHORTEST_MARK_SECONDS
+            self._last_look = asked
