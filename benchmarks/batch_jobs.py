@@ -3,7 +3,8 @@
 import filecmp
 import sys
 from functools import partial
-from statistics import geometric_mean
+from itertools import pairwise
+from statistics import geometric_mean, median
 
 import numpy as np
 import polars as pl
@@ -78,6 +79,15 @@ def kernels():
         gain = ratio(theirs / ours, 25 if name == "hub" else 3)
         row(name, ours, theirs, gain, counting, masking, ratio(masking / counting, 4))
     print(f"\nGeometric mean without hub: {ratio(geometric_mean(gains), 5)}")
+
+
+def one_question():
+    heading("Graph", "`suggest` from files, each call with its own `exclude`")
+    for name in ("medium", "large"):
+        graph = FriendGraph.from_files(file_of(name))
+        people = graph_of(name).names.sample(3000, seed=1).to_list()
+        calls = (partial(graph.suggest, one, exclude=other) for one, other in pairwise(people))
+        row(name, median(timed(call)[0] for call in calls))
 
 
 def as_pairs(name):

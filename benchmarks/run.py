@@ -9,6 +9,7 @@ import sys
 
 PARTS = {
     "kernels": "batch_jobs",
+    "one_question": "batch_jobs",
     "commands": "batch_jobs",
     "options": "batch_jobs",
     "reading": "reading",

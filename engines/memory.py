@@ -42,7 +42,7 @@ class MemoryEngine(Engine):
 
     def common(self, names: list[str]) -> list[str]:
         lists = [self._held.friends.list_of(self._id_of(name)) for name in names]
-        return self._held.names.gather(reduce(np.intersect1d, lists)).to_list()
+        return self._held.names_of(reduce(np.intersect1d, lists))
 
     def _suggest(self, name: str, request: SuggestRequest, exclude: list[str]) -> list[Suggestion]:
         index = self._held_index
@@ -51,7 +51,7 @@ class MemoryEngine(Engine):
             np.array([self._id_of(name)], np.uint32)
         )
         others, counts, scores = (cells[title] for title in ("suggestion", "mutual", "score"))
-        names = iter(self._held.names.gather(np.concatenate([others, via])).to_list())
+        names = iter(self._held.names_of(np.concatenate([others, via])))
         suggested, is_count = list(islice(names, len(others))), request.ranking.is_count
         return [
             Suggestion(

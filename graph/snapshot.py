@@ -62,6 +62,10 @@ class Snapshot:
         place = bisect_left(self.names, name_order(name), key=name_order)
         return place if place < len(self.names) and self.names[place] == name else None
 
+    def names_of(self, ids: Ids) -> list[str]:
+        """Unlike `gather`, indexing plans no query, and needs none of polars' threads."""
+        return self.names[ids].to_list()
+
     def known_ids(self, names: Iterable[str]) -> Ids:
         """Return the numbers of those who are here. It needs none of polars' threads."""
         return np.array([id for id in map(self.id_of, names) if id is not None], np.uint32)
@@ -77,7 +81,7 @@ class Snapshot:
 
     def friends_of(self, name: str) -> list[str]:
         person = self.id_of(name)
-        return [] if person is None else self.names.gather(self.friends.list_of(person)).to_list()
+        return [] if person is None else self.names_of(self.friends.list_of(person))
 
     def links_between(self, starts: pl.Series, ends: pl.Series) -> Links:
         """Number pairs of names, leaving out those with someone who is not here."""

@@ -20,8 +20,6 @@ PADDING = (
 MOST_DIGITS = 18
 NUMERIC_NAME = f"[0-9]{{1,{MOST_DIGITS}}}"
 
-_is_numeric = re.compile(NUMERIC_NAME).fullmatch
-
 
 def check_person(person: object, where: str = "") -> None:
     if isinstance(person, bool) or not isinstance(person, str | Integral | UUID):
@@ -51,4 +49,5 @@ def clean_name(person: Person) -> str:
 
 def name_order(name: str) -> tuple[bool, int, str]:
     """Sort key: names of 1 to 18 digits by value, then all others by code point."""
-    return (False, int(name), name) if _is_numeric(name) else (True, 0, name)
+    is_numeric = name.isdigit() and name.isascii() and len(name) <= MOST_DIGITS
+    return (False, int(name), name) if is_numeric else (True, 0, name)

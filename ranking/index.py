@@ -39,7 +39,8 @@ class Scratch(threading.local):
     def array(self, name: str, size: int, dtype: DTypeLike) -> NDArray[Any]:
         if name not in self.__dict__:
             self.__dict__[name] = np.zeros(size, dtype)
-        return cast(NDArray[Any], self.__dict__[name])
+        found: NDArray[Any] = self.__dict__[name]
+        return found
 
 
 class GraphIndex:

@@ -110,8 +110,9 @@ def test_a_driver_of_your_own_is_refused_in_a_child(server, graph):
 
 def test_questions_about_a_person_work_in_a_child_and_the_rest_says_why_not():
     in_new_process("""
-        graph = FriendGraph.from_files(FRIENDS)
+        graph = FriendGraph.from_files(FRIENDS, [("hub", -n) for n in range(1, 200_000)])
         def child():
+            assert len(graph.friends("hub")) == len(graph.suggest(-1, 0)) + 1 == 199_999
             assert graph.common("Lily", "LiLei") == ["Tim"]
             pytest.raises(UnknownPerson, graph.suggest, "Lilly").match("Lily")
             for options in (

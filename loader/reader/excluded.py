@@ -62,5 +62,5 @@ def _blocks(pairs: Snapshot) -> Iterator[list[tuple[str, str]]]:
     """Each block is spread over the whole list."""
     count = -(-len(pairs) // PAIRS_A_BLOCK)
     for first in range(count):
-        ones, others = (pairs.names.gather(ends[first::count]) for ends in (pairs.low, pairs.high))
+        ones, others = (pairs.names_of(ends[first::count]) for ends in (pairs.low, pairs.high))
         yield list(zip(ones, others, strict=True))
