@@ -63,7 +63,7 @@ class Snapshot:
         return place if place < len(self.names) and self.names[place] == name else None
 
     def names_of(self, ids: Ids) -> list[str]:
-        """Unlike `gather`, indexing plans no query, and needs none of polars' threads."""
+        """`gather` would plan a query, which takes longer than a small question."""
         return self.names[ids].to_list()
 
     def known_ids(self, names: Iterable[str]) -> Ids:

@@ -120,7 +120,7 @@ def test_questions_about_a_person_work_in_a_child_and_the_rest_says_why_not():
                 {"exclude_pairs": [("HanMeimei", "Lily"), *((n, "Tom") for n in range(300))]},
                 {"exclude_pairs": {"Lily": ["HanMeimei"]}, "fill": "popular"},
             ):
-                assert [one.name for one in graph.suggest("Lily", **options)] == ["LiLei"]
+                assert [one.name for one in graph.suggest("Lily", 1, **options)] == ["LiLei"]
             for job in (graph.suggest_all, graph.common_all, graph.export, graph.evaluate):
                 pytest.raises(BadUsage, job).match("forked")
             pytest.raises(BadUsage, graph.suggest, "Lily", exclude_pairs=FRIENDS).match("forked")
