@@ -7,7 +7,7 @@ from uuid import UUID
 
 import polars as pl
 import pytest
-from helpers import FRIENDS, RANKS, run
+from helpers import FRIENDS, RANKS, run, wait_until
 from proxy import once
 
 from graphfriends import (
@@ -123,12 +123,18 @@ def test_threads_share_one_graph_while_it_changes(graph):
         in_memory = list(pool.map(ask, questions * 10, [states[0]] * 10 * len(questions)))
         writer = pool.submit(toggle)
         try:
-            found = list(pool.map(lambda _: graph.common("Lily", "Kate"), range(200)))
+            found = set()
+
+            def has_seen_both():
+                found.update(pool.map(lambda _: tuple(graph.common("Lily", "Kate")), range(50)))
+                return len(found) > 1
+
+            wait_until(has_seen_both)
             elsewhere = list(pool.map(lambda _: ask(("Jim", "mutual")), range(50)))
         finally:
             is_done.set()
         writer.result()
-    assert set(map(tuple, found)) == {tuple(state.common("Lily", "Kate")) for state in states}
+    assert found == {tuple(state.common("Lily", "Kate")) for state in states}
     assert {answer[0].name for answer in elsewhere} <= {
         ask(("Jim", "mutual"), s)[0].name for s in states
     }
