@@ -8,14 +8,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from graphfriends.cli.talk import say
 from graphfriends.formats.output import Format, Output
 from graphfriends.loader.reader.conditions import conditions_in
-from graphfriends.loader.reader.options import InputKeywords, Layout
+from graphfriends.loader.reader.options import InputKeywords, Layout, OneSided
 from graphfriends.loader.reader.overlap import refuse_output_in_input
 from graphfriends.model.errors import BadUsage
 
@@ -86,7 +86,8 @@ class Reading:
         Layout | None, _input("One friendship a row, or a person and their friends.")
     ] = None
     columns: Annotated[
-        str | None, _input("The two people's columns, by name or from 1.", metavar="A,B")
+        str | None,
+        _input("The person's column and the friends', by name or from 1.", metavar="A,B"),
     ] = None
     header: Annotated[
         bool | None, _input("Whether the first row names the columns.", "--header/--no-header")
@@ -101,16 +102,20 @@ class Reading:
         str | None, _input("For text that is not UTF-8, such as cp1252.", metavar="NAME")
     ] = None
 
+    one_sided: Annotated[
+        OneSided | None, _input("What to do with a friendship that only one side lists.")
+    ] = None
+    sheet: Annotated[str | None, _input("Read only this sheet of a workbook.", metavar="NAME")] = (
+        None
+    )
+    missing: Annotated[
+        list[str] | None, _input("This word, such as None, is nobody. Repeatable.", metavar="WORD")
+    ] = None
+
     def keywords(self) -> InputKeywords:
         conditions_in(self.where or ())  # so that a mistake shows before any work is done
         columns = None if self.columns is None else [c.strip() for c in self.columns.split(",")]
-        return {
-            "layout": self.layout,
-            "columns": columns,
-            "header": self.header,
-            "where": self.where or (),
-            "encoding": self.encoding,
-        }
+        return cast(InputKeywords, vars(self) | {"columns": columns})
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """From pairs as some input lists them to a snapshot."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,12 +9,13 @@ import polars as pl
 from graphfriends.graph.csr import Links
 from graphfriends.graph.pair_keys import first_of, pair_key, second_of
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.arrays import NOBODY, Ids, Longs
+from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs
 from graphfriends.model.names import MOST_DIGITS, name_order
 from graphfriends.native.kernel import kernel
 
 SAMPLE_SIZE = 5
 LISTED_BY_HIGH = 1  # the flag in a pair's key
+BOTH_SIDES = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Tally:
     self_friendships: int
     two_sided: int
     sample: tuple[tuple[str, str], ...]
+    sides: Bytes  # for each friendship, a bit if the lower person lists it, and one if the higher
 
 
 def numbered(names: pl.Series) -> tuple[pl.Series, Ids]:
@@ -59,22 +60,24 @@ def numbered(names: pl.Series) -> tuple[pl.Series, Ids]:
     return ordered.filter(is_new).alias("name"), places
 
 
-def merge(parts: Sequence[EdgeList]) -> tuple[Snapshot, Tally]:
+def merge(parts: list[EdgeList]) -> tuple[Snapshot, Tally]:
+    """It empties `parts` as it goes, to hold less."""
     names, places = numbered(pl.concat([pl.Series(dtype=pl.String), *(p.names for p in parts)]))
     keys = np.empty(sum(len(part.people) for part in parts), np.int64)
     loops = np.zeros(1, np.int64)
-    listed = first_name = 0
-    for part in parts:
-        pairs = Links(part.people, part.friends)
-        listed += pack_pairs(pairs, len(part.people), places[first_name:], keys[listed:], loops)
-        first_name += len(part.names)
+    listed = 0
+    while parts:
+        pairs, name_count = Links(parts[0].people, parts[0].friends), len(parts.pop(0).names)
+        listed += pack_pairs(pairs, len(pairs.starts), places, keys[listed:], loops)
+        places = places[name_count:]
+        del pairs
     keys = keys[:listed]
     sample = _first_friendships(names, keys)
     keys.sort()
-    low, high = np.empty((2, listed), np.uint32)
-    two_sided = np.zeros(1, np.int64)
-    count = unpack_distinct(keys, listed, Links(low, high), two_sided)
-    tally = Tally(listed - count, int(loops[0]), int(two_sided[0]), sample)
+    (low, high), sides = np.empty((2, listed), np.uint32), np.zeros(listed, np.uint8)
+    count = unpack_distinct(keys, listed, Links(low, high), sides)
+    two_sided = int(np.count_nonzero(sides == BOTH_SIDES))
+    tally = Tally(listed - count - two_sided, int(loops[0]), two_sided, sample, sides[:count])
     return Snapshot(names, low[:count], high[:count]), tally
 
 
@@ -102,18 +105,16 @@ def pack_pairs(pairs: Links, count: int, places: Ids, keys: Longs, loops: Longs)
 
 
 @kernel
-def unpack_distinct(keys: Longs, count: int, distinct: Links, two_sided: Longs) -> int:
+def unpack_distinct(keys: Longs, count: int, distinct: Links, sides: Bytes) -> int:
     """Return the number of distinct friendships in sorted keys."""
-    written = both_ways = 0
-    previous = np.int64(-1)
+    last, previous = -1, np.int64(-1)
     for place in range(count):
         key = keys[place]
-        distinct.starts[written], distinct.ends[written] = first_of(key), second_of(key)
-        written += int(key | LISTED_BY_HIGH != previous | LISTED_BY_HIGH)
-        both_ways += int(key ^ previous == LISTED_BY_HIGH)
+        last += int(key | LISTED_BY_HIGH != previous | LISTED_BY_HIGH)
+        distinct.starts[last], distinct.ends[last] = first_of(key), second_of(key)
+        sides[last] |= 1 << (key & LISTED_BY_HIGH)
         previous = key
-    two_sided[0] = both_ways
-    return written
+    return last + 1
 
 
 def _first_friendships(names: pl.Series, keys: Longs) -> tuple[tuple[str, str], ...]:

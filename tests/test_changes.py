@@ -22,7 +22,7 @@ def either_way(request, monkeypatch):
 
 def test_loading_again_changes_nothing(graph, cypher, either_way):
     first, second = graph.load(FRIENDS), graph.load(FRIENDS)
-    assert (first.people, first.friendships, first.repeats) == (8, 12, 1)
+    assert (first.people, first.friendships, first.repeats) == (8, 12, 0)
     assert (first.new_people, first.new_friendships) == (8, 12)
     assert (second.new_people, second.new_friendships) == (0, 0)
     assert cypher(RELATIONSHIPS) == [(12,)]

@@ -82,7 +82,12 @@ def test_what_counts_as_a_misspelling(typed, word, is_slip):
 
 def test_a_file_that_matches_nobody_is_refused(either, tmp_path, monkeypatch):
     file = tmp_path / "blocks.csv"
-    for text in ("100.0,600.0\n", "200,600.0\n", "8,9\n", "".join(f"100,{n}\n" for n in range(10))):
+    for text in (
+        "100.0,600.0\n",
+        "200.0,600.0\n100,300\n",
+        "8,9\n",
+        "".join(f"100,{n}\n" for n in range(10)),
+    ):
         file.write_text("user,blocked\n" + text)
         with pytest.raises(GraphFriendsError, match=r"blocks\.csv"):
             either.suggest(200, exclude_pairs=[FRIENDS, file])
@@ -146,7 +151,6 @@ def test_a_slip_of_a_relationship_type(graph, cypher, typed):
         b"Ann,Bob Ray\nCy,Di Fox\n",
         b"Id,Label\n1,Ann\n2,Bob\n",
         b"source,target\nLi, Al,Bo\n",
-        b"0 1 1\n1 0 0\n1 0 0\n",
         b"Lily\nTom\n",
         b"Zo\xeb,Tom\n",
         b"a\0,\0b\0",

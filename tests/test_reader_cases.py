@@ -1,6 +1,8 @@
 """Small files as people save or type them, each with the right result."""
 
 import json
+import re
+import shlex
 
 import pytest
 from helpers import EXPECTED, content, same
@@ -9,7 +11,11 @@ from typer.testing import CliRunner
 from graphfriends import BadInput, FriendGraph
 from graphfriends.cli.application import application
 
-CASES = [json.loads(line) for line in (EXPECTED / "inputs.jsonl").read_text().splitlines()]
+CASES = [
+    json.loads(line)
+    for file in ("inputs.jsonl", "tables.jsonl")
+    for line in (EXPECTED / file).read_text().splitlines()
+]
 
 
 def write_case(case, folder):
@@ -24,7 +30,7 @@ def options_of(case):
         name = flag.removeprefix("--").replace("-", "_")
         if name.endswith("header"):
             options["header"] = name == "header"
-        elif name == "where":
+        elif name in ("where", "missing"):
             options.setdefault(name, []).append(next(arguments))
         else:
             options[name] = next(arguments).split(",") if name == "columns" else next(arguments)
@@ -37,13 +43,35 @@ def test_through_the_load_command(case, tmp_path, server, graph):
     done = CliRunner().invoke(
         application(), ["load", str(file), *case.get("args", [])], env=server.env
     )
-    if "refused_with" in case:
-        assert done.exception.exit_status == 1
-        assert all(word in str(done.exception) for word in case["refused_with"])
+    expected = same(map(tuple, case.get("friendships", [])), case.get("alone", []))
+    if done.exit_code or "refused_with" in case:
+        words = case.get("refused_with", case.get("or_refused_with"))
+        assert (done.exception.exit_status, content(graph)) == (1, same([]))
+        assert all(word in str(done.exception) for word in words)
+        advised = check_advice(done.exception, file)
+        assert "refused_with" in case or not advised or expected in advised
     else:
-        assert done.exit_code == 0
         assert all(word in done.stderr for word in case.get("notice_with", []))
-    assert content(graph) == same(map(tuple, case.get("friendships", [])), case.get("alone", []))
+        assert content(graph) == expected
+
+
+def check_advice(error, file):
+    """Each option that an error offers must load, as it shows. Return the graphs that they give."""
+    listed = re.findall(r"(?m)^  (--.*)  reads (.*)$", error.advice)
+    in_words = re.findall(
+        r"(?:as in|pass|with|or) (--(?:where|missing|sheet|one-sided) (?:'[^']*'|[^\s;,.]+))",
+        error.advice,
+    )
+    found = []
+    for arguments, shown in listed + [(one, "") for one in in_words if "--where," not in one]:
+        found.append(
+            content(FriendGraph.from_files(file, **options_of({"args": shlex.split(arguments)})))
+        )
+        pairs = [frozenset(pair.split(" -- ")) for pair in shown.split(", ") if " -- " in pair]
+        assert {pair for pair in pairs if len(pair) == 2} <= found[-1][0] or ", " in "".join(
+            found[-1][1]
+        )
+    return found
 
 
 def read(tmp_path, text, **options):
@@ -53,6 +81,8 @@ def read(tmp_path, text, **options):
 
 # Friendships are written `a=b`, apart by `/`; a name without `=` is a person alone.
 READINGS = [
+    (":START_ID(User),:END_ID(User),since:int\n1,2,2020\n2,3,2021\n", "1=2/2=3"),
+    ('{"graph": {"Ann": ["Bob"], "Bob": ["Ann", "Cy"]}}', "Ann=Bob/Bob=Cy"),
     # separators
     ("Ann,Bob\nBob\tCy\nCy;Di\nDi Ann\n", "Ann=Bob/Bob=Cy/Cy=Di/Di=Ann"),
     ("Ann - Bob\nBob - Mary-Jo\n", "Ann=Bob/Bob=Mary-Jo"),
@@ -108,6 +138,22 @@ READINGS = [
     ("id,requester_id,addressee_id,status\n1,5,6,accepted\n2,6,7,Accepted\n", "5=6/6=7"),
     ("weight,target,source\n5,1,2\n", "1=2"),
     ("user_id\tfriend_id\n1\t2\n3\t\\N\n", "1=2/3"),
+    ("source,target,deleted_at,kind\na,b,,friend\nb,c,,friend\n", "a=b/b=c"),
+    ("user,friend,gender\n1,2,0\n1,3,1\n", "1=2/1=3"),
+    ("id,friend1,friend2\n1,7,8\n2,8,9\n", "7=8/8=9"),
+    ("host,guest,weight\nAnn,Bob,4\nBob,Cy,2\n", "Ann=Bob/Bob=Cy"),
+    ("Name,Best friend,Second friend\nAnn,Bob,Cy\nBob,Cy,\n", "Ann=Bob/Ann=Cy/Bob=Cy"),
+    (
+        "Timestamp,Your name,Who do you sit with?,Who do you play with?\n"
+        "2026-01-05,Ann,Bob,Cy\n2026-01-05,Bob,Ann,Di\n2026-01-06,Cy,Di,Ann\n2026-01-06,Di,Cy,\n",
+        "Ann=Bob/Ann=Cy/Bob=Di/Cy=Di",
+    ),
+    # matrices
+    ("0 1 1\n1 0 0\n1 0 0\n", "0=1/0=2"),
+    (",0,1,2\n0,0.0,1.0,0.0\n1,1.0,0.0,0.0\n2,0.0,0.0,0.0\n", "0=1/2"),
+    ('"a" "b" "c"\n"a" 0 2 0\n"b" 2 0 5\n"c" 0 5 0\n', "a=b/b=c"),
+    ("Class 4,,,\nName,Ann,Bob,Cy\nAnn,,x,\nBob,x,,\nCy,,,\n", "Ann=Bob/Cy"),
+    ("Ann,0,1,1\nBob,1,0,0\nCy,1,0,0\n", "Ann=Bob/Ann=Cy"),
     # headers, titles and comments
     ("user1\tuser2\nuser3\tuser4\n", "user1=user2/user3=user4"),
     ("user1,user2\nuser2,Bob\n", "user1=user2/user2=Bob"),
@@ -157,19 +203,41 @@ def test_read_with_no_options(tmp_path, text, written):
         ("Id,Label\n1,Ann\n2,Bob\n", "--columns"),
         ("first_name,last_name,friend\nAnn,Lee,Bob\n", "--columns"),
         ("source,target\nLi, Al,Bo\n", "line 2"),
-        ("0 1 1\n1 0 0\n1 0 0\n", "matrix"),
+        ("0,1,1,0,0,0,1,0\n" * 12, "not one with the same people"),
+        ("Ann,25\nBob,31\n", "names in one column and numbers"),
+        ("name,city\nAnn,Oslo\nBob,Rome\n", "table of people"),
+        ("user_id,friend_name\n1,Ann\n2,Bob\n", "--columns"),
+        ("blocker,blocked\n1,2\n3,4\n", "--columns blocker,blocked"),
+        ("user,friend,sign\n1,2,1\n1,3,-1\n", "--where 'sign>0'"),
+        ("1 2 1\n1 3 -1\n1 4 1\n", "--where '3>0'"),
+        ("user,friend,accepted_at\n1,2,2026-01-05\n1,3,\n", "--where 'accepted_at!='"),
+        ("user,friend,is_blocked\n1,2,t\n1,3,t\n", "is_blocked"),
+        ("user,friend,relation\n1,2,friend\n1,3,enemy\n", "--where relation=friend"),
+        ("user,friend\n1,123456789012345000\n1,923456789012345000\n", "line 2: .* rounded"),
+        ("4 5\n0 1\n1 2\n2 3\n0 3\n0 2\n", "--header"),
+        ("nodedef>name VARCHAR\na\n", "GDF"),
+        ("-- dump\nCREATE TABLE friends (a int);\n", "SQL"),
         ("# GMT\n1 2\n2 {}\n3 {}\n2 0\n", "multiline"),
         ("Ann,Bob,NA\nCy,Di,3\nCy,Ed,4\nDi,Ed,5\n", "--header"),
         ("% bip unweighted\n1 1\n", "two-sided"),
-        ('<?xml version="1.0"?>\n<graphml>', "networkx"),
+        ('<?xml version="1.0"?>\n<graphml>', "cannot be read as GraphML"),
+        ('*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n*Edgeslist\n1 2 3\n', "Edgeslist is not read"),
+        ("1 Ann\n2 Bob\n3 Cy\n#\n1 2\n2 3\n", "Trivial Graph Format"),
+        ("friend(ann, bob).\nfriend(bob, cy).\n", "Prolog"),
+        ("c note\np edge 3 2\ne 1 2\ne 2 3\n", "DIMACS"),
+        ("First Name,Last Name,Company,Connected On\nAnn,Lee,,01 Jan 2020\n", "LinkedIn"),
+        ("id,name,age,friends\n0,Al,33,385\n1,Bo,26,2\n2,Cy,55,221\n", "--columns id,friends"),
+        ("userId,movieId,rating\n1,2,2.5\n1,9,3.0\n2,9,3.0\n", "do not show"),
+        ("a,b,label\n1,2,1\n1,3,0\n2,3,1\n3,4,0\n", "--where label=1"),
         ('a,b\n"c,d\n"e",f\n', "line 2"),
         ("a,b\nb,c\0\n", "line 2"),
         ("a,b\r\nb," + "é" * 501 + "\r\n", "line 2: a name is over"),
     ],
 )
 def test_refused(tmp_path, text, words):
-    with pytest.raises(BadInput, match=words):
+    with pytest.raises(BadInput, match=f"(?s){words}") as raised:
         read(tmp_path, text)
+    check_advice(raised.value, tmp_path / "friends.txt")
 
 
 @pytest.mark.parametrize(
@@ -185,6 +253,9 @@ def test_refused(tmp_path, text, words):
             {"where": {"State": ["x", "y"]}},
             [("1", "2"), ("1", "3")],
         ),
+        ("a,b,c,d\n1,2,3,4\n", {"columns": ["a", "c", "d"]}, [("1", "3"), ("1", "4")]),
+        ("user,friend\n1,-\n1,2\n2,-\n", {"missing": "-"}, [("1", "2")]),
+        ("follower,followee\n1,2\n", {"one_sided": "keep"}, [("1", "2")]),
         ("name,pet\nAnn,Bob\n", {"header": True}, [("Ann", "Bob")]),
         ("name,friend\nAnn,Bob\n", {"header": False}, [("name", "friend"), ("Ann", "Bob")]),
     ],

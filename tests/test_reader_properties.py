@@ -2,9 +2,11 @@
 
 import csv
 import io
+import random
 from contextlib import suppress
 
 import networkx as nx
+import polars as pl
 import pytest
 from helpers import content, examples, pair_lists, same
 from hypothesis import given
@@ -91,7 +93,81 @@ def test_what_the_csv_module_writes(tmp_path, pairs, separator):
         [("Source", "Target"), *pairs]
     )
     (tmp_path / "graph.csv").write_bytes(text.getvalue().encode())
-    assert content(FriendGraph.from_files(tmp_path / "graph.csv")) == same(pairs)
+    assert content(
+        FriendGraph.from_files(tmp_path / "graph.csv", one_sided="keep", missing="")
+    ) == same(pairs)
+
+
+TITLES = [("user_id", "friend_id"), ("Source", "Target"), ("hero1", "hero2"), ("person", "friend")]
+
+
+@examples(120)
+@given(
+    pair_lists(),
+    st.sampled_from(TITLES),
+    st.sampled_from(["frame", "parquet", "jsonl", "lists"]),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "layout": st.sampled_from(["pairs", "lists"]),
+            "header": st.booleans(),
+            "columns": st.just([1, 2]),
+            "encoding": st.just("utf-8"),
+        },
+    ),
+)
+def test_a_typed_table_reads_back_exactly(tmp_path, pairs, titles, form, options):
+    source = frame = pl.DataFrame(pairs, titles, orient="row")
+    if form == "lists":
+        source = frame.group_by(titles[0], maintain_order=True).agg(friends=titles[1])
+    elif form != "frame":
+        source = tmp_path / f"table.{form}"
+        (frame.write_parquet if form == "parquet" else frame.write_ndjson)(source)
+    try:
+        graph = FriendGraph.from_files(source, one_sided="keep", **options)
+    except BadInput as error:  # a word such as NA may be nobody, and a tiny table may mix kinds
+        assert "--missing" in error.advice or (len(pairs) < 6 and "--columns" in error.advice)
+        graph = FriendGraph.from_files(
+            source, one_sided="keep", missing="", **options | {"columns": [1, 2]}
+        )
+    assert content(graph) == same(pairs)
+
+
+@st.composite
+def tables_with_decoys(draw):
+    rng = random.Random(draw(st.integers(0, 2**32)))
+    size = rng.choice([4, 8, 30, 200])
+    naming = rng.choice([str, "u{:x}k".format, lambda n: str(n + 5000), "{0}@example.org".format])
+    pairs = [rng.sample(range(1, size + 1), 2) for _ in range(rng.randint(3, 2 * size))]
+    first_names = {n: rng.choice(["Ann", "Bob", "Cy", "Di", "Ed"]) for n in range(size + 1)}
+    known = rng.random() < 0.6
+    decoys = {
+        rng.choice(["id", "friendship_id", "row"]): range(1, len(pairs) + 1),
+        rng.choice(["count", "weight", "messages"]): [rng.randint(1, 9) for _ in pairs],
+        "since": [f"2026-01-{rng.randint(10, 28)}" for _ in pairs],
+        "user_name": [first_names[one] for one, _ in pairs],
+        "friend_name": [first_names[other] for _, other in pairs],
+        "is_close": [rng.randint(0, 1) for _ in pairs],
+    }
+    people = rng.choice([("user_id", "friend_id"), ("source", "target"), ("id1", "id2")])
+    columns = [(title, [naming(pair[side]) for pair in pairs]) for side, title in enumerate(people)]
+    columns += rng.sample(list(decoys.items()), rng.randint(1, 4))
+    rng.shuffle(columns)
+    unknown = iter(["kolom", "sarake", "oszlop", "stolpec", "veerg", "zutabe"])
+    frame = pl.DataFrame(
+        {t if known and rng.random() < 0.9 else next(unknown): list(c) for t, c in columns}
+    )
+    return frame, [tuple(map(naming, pair)) for pair in pairs]
+
+
+@examples(300)
+@given(tables_with_decoys(), st.sampled_from(["csv", "frame"]))
+def test_decoy_columns_are_never_taken_for_people(tmp_path, table, form):
+    frame, pairs = table
+    frame.write_csv(tmp_path / "table.csv")
+    with suppress(AmbiguousInput):
+        source = frame if form == "frame" else tmp_path / "table.csv"
+        assert content(FriendGraph.from_files(source, one_sided="keep")) == same(pairs)
 
 
 PIECES = [*'ab12 \t\n\n\r,;:|"#%[]{}-><', "，", "\u3000", "name", "friends", "status", " # ", '""']

@@ -7,17 +7,21 @@ import json
 import lzma
 import tarfile
 import zipfile
+from contextlib import nullcontext
 
 import networkx as nx
+import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from helpers import content, require, run, same
 
 from graphfriends import BadInput, BadUsage, FriendGraph
-from graphfriends.loader.reader import sources, text
+from graphfriends.loader.reader import decoding, sources
 
 TEXT = b"Ann,Bob\nBob,Cy\n"
 PAIRS = [("Ann", "Bob"), ("Bob", "Cy")]
+EXAMPLE = nx.Graph({"Bob": ["Ann", "Cy"], "Di": []})
 
 
 def read(*given, **options):
@@ -75,7 +79,7 @@ def test_statuses_are_compared_across_files(tmp_path):
 
 
 def test_standard_input_and_a_dry_run(home):
-    done = run("load", "-", "--dry-run", stdin="Bob,Ann\nAnn,Bob\nCy,Cy\n")
+    done = run("load", "-", "--dry-run", stdin="Bob,Ann\nAnn,Bob\nAnn,Bob\nCy,Cy\n")
     assert "3 people and 1 friendship (1 repeat, 1 self-friendship)" in done.stdout
     assert "Bob -- Ann" in done.stdout
     assert "standard input: pairs, separated by commas; first row 'Bob,Ann'" in done.stderr
@@ -92,6 +96,16 @@ def test_standard_input_and_a_dry_run(home):
         '{"a1": "Ann", "a2": "Bob", "at": {"x": 1}}\r\n\r\n'
         '{"a1": "Bob", "a2": "Cy"}\n{"a1": "Di"}\n',
         json.dumps(nx.node_link_data(nx.Graph({"Bob": ["Ann", "Cy"], "Di": []}), edges="links")),
+        json.dumps(nx.adjacency_data(EXAMPLE)),
+        json.dumps(nx.cytoscape_data(EXAMPLE)),
+        json.dumps(nx.to_dict_of_dicts(EXAMPLE)),
+        '{"Bob": {"Ann": true, "Cy": true}, "Di": {}}',
+        '{"columns": ["user", "friend"], "data": [["Ann", "Bob"], ["Bob", "Cy"], ["Di", null]]}',
+        '{"0": {"user": "Bob", "friend": "Ann"}, "1": {"user": "Bob", "friend": "Cy"},'
+        ' "2": {"user": "Di"}}',
+        '[{"id": "Bob", "friends": [{"id": "Ann", "age": 3}, {"id": "Cy"}]}, {"id": "Di"}]',
+        '{"nodes": [{"name": "Bob"}, {"name": "Ann"}, {"name": "Cy"}, {"name": "Di"}],'
+        ' "links": [{"source": 0, "target": 1}, {"source": 0, "target": 2}]}',
     ],
 )
 def test_json(tmp_path, document):
@@ -109,8 +123,6 @@ def test_json_keeps_long_ids_and_names_a_bad_line(tmp_path):
 
 
 def test_a_workbook_with_a_title_and_numbers(tmp_path):
-    import xlsxwriter
-
     with xlsxwriter.Workbook(tmp_path / "club.xlsx") as book:
         sheet = book.add_worksheet()
         for index, row in enumerate(
@@ -179,9 +191,11 @@ def test_limits(tmp_path, monkeypatch):
     file = tmp_path / "data"
     file.write_text("hub:" + ",".join(map(str, range(10**6))))
     assert FriendGraph.inspect(file).friendships == 10**6
-    monkeypatch.setattr(text, "MAX_LINE_BYTES", 10**6)
+    monkeypatch.setattr(decoding, "MAX_LINE_BYTES", 10**6)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 10**5)
     with pytest.raises(BadInput, match="line 1: the line is over 1 MB"):
         read(file)
+    monkeypatch.undo()
     monkeypatch.setattr(sources, "FREE_UNPACKED_BYTES", 10**6)
     file.write_bytes(gzip.compress(b"a" * 10**7))
     with pytest.raises(BadInput, match="unpacks to over"):
@@ -212,8 +226,130 @@ def test_the_report_notes_what_looks_wrong():
         ("karate.adjlist", 34, 78),
         ("two-files", 6, 9),
         ("colon-lists.txt", 14, 41),
+        ("facebook-wosn-monthly.csv.gz", 60_730, 606_175),
+        ("JohnsHopkins55.friends.csv.gz", 5180, 186_586),
     ],
 )
 def test_public_data(public, file, people, friendships):
     report = FriendGraph.inspect(public / file)
     assert (report.people, report.friendships) == (people, friendships)
+
+
+def test_a_public_table_of_people_beside_its_friendships(public):
+    report = FriendGraph.inspect(*public.glob("JohnsHopkins55.*"))
+    assert (report.people, report.friendships) == (5180, 186_586)
+    with pytest.raises(BadInput, match="table of people"):
+        FriendGraph.inspect(public / "JohnsHopkins55.people.csv.gz")
+
+
+@pytest.mark.parametrize("write", [nx.write_graphml, nx.write_gml, nx.write_gexf, nx.write_pajek])
+def test_what_networkx_writes(tmp_path, write):
+    shape = nx.relabel_nodes(EXAMPLE, {"Ann": "Zoë Li"})
+    write(shape, tmp_path / "graph")
+    assert read(tmp_path / "graph") == same(shape.edges, shape)
+    nx.set_edge_attributes(
+        shape, {("Bob", "Cy"): "blocked", ("Bob", "Zoë Li"): "accepted"}, "status"
+    )
+    write(shape, tmp_path / "graph")
+    with pytest.raises(BadInput, match="--where"):
+        read(tmp_path / "graph")
+    assert read(tmp_path / "graph", where="status=accepted") == same([("Bob", "Zoë Li")], shape)
+
+
+def test_a_typed_cell_stays_whole_and_an_error_names_its_row(tmp_path):
+    file = tmp_path / "data.parquet"
+    rows = {"name": ["Mary", "Ann", "Bob"], "friends": ["Bob", "Bob", "Mary Ann"]}
+    pl.DataFrame(rows).write_parquet(file)
+    assert ("Mary Ann" in read(file)[1], len(read(file)[0])) == (True, 3)
+    pl.DataFrame({"name": ["a", "b", None], "friends": [["b", "c"], ["c"], ["a"]]}).write_parquet(
+        file
+    )
+    with pytest.raises(BadInput, match=r"data\.parquet, row 3: the row has no first person"):
+        read(file)
+
+
+def test_sheets(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "club.xlsx") as book:
+        for name, rows in {
+            "People": [["Id", "Age"], ["Ann", 30], ["Bob", 31], ["Cy", 32], ["Di", 33]],
+            "Ties": [["From", "To"], *PAIRS],
+            "Notes": [["Made by", "the club"], ["Ask", "the secretary"]],
+        }.items():
+            sheet = book.add_worksheet(name)
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+    with pytest.raises(BadInput, match="--sheet Ties"):
+        read(tmp_path / "club.xlsx")
+    assert read(tmp_path / "club.xlsx", sheet="ties") == same(PAIRS)
+    with pytest.raises(BadInput, match="It has People, Ties, Notes"):
+        read(tmp_path / "club.xlsx", sheet="Other")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_blocks_read_as_the_whole_file_does(tmp_path, monkeypatch, line_end, encoding):
+    friends = [f"李{n // 2}" if n % 7 else f'"two{line_end}lines"' for n in range(300)]
+    rows = [f"李{n},{friend},{n}" for n, friend in enumerate(friends)]
+    file = tmp_path / "data.csv"
+    file.write_bytes(
+        line_end.join(["source,target,weight", *rows, "Mary Ann;李1"]).encode(encoding)
+    )
+    whole = read(file)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 211)
+    assert (read(file), len(whole[0])) == (whole, 301)
+
+
+@pytest.mark.parametrize(
+    ("opening", "line", "last", "words"),
+    [
+        ("", "{0},{1},9.5", ",5", "line 301: the row has no first"),
+        ("", "{0} {1}", "{0} 2 3 4 5 6", None),
+        ("user,friend,kind\n", "{0},{1},accepted", "1,2,blocked", "--where"),
+        ("user,friend,x\n", "{0},{1},1", "1,2,0", "--where"),
+    ],
+)
+def test_a_later_block_must_bear_the_reading_out(tmp_path, monkeypatch, opening, line, last, words):
+    lines = [line.format(n, n + 1) for n in range(300)]
+    (tmp_path / "data").write_text(opening + "\n".join([*lines, last.format(999)]))
+    whole = None if words else read(tmp_path / "data")
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 500)
+    with pytest.raises(BadInput, match=words) if words else nullcontext():
+        assert read(tmp_path / "data") == whole
+
+
+def test_a_matrix_of_several_blocks(tmp_path, monkeypatch):
+    shape = nx.gnm_random_graph(40, 100, seed=1)
+    np.savetxt(tmp_path / "grid", nx.to_numpy_array(shape), "%d")
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 500)
+    assert read(tmp_path / "grid") == read(shape)
+
+
+def test_many_small_files_are_decided_together(tmp_path):
+    for n in range(1000):
+        (tmp_path / f"{n}.csv").write_text(
+            "user,friend\n" * (n % 2) + f"{n},{n + 1}\n{n},{n + 2}\n"
+        )
+    report = FriendGraph.inspect(tmp_path)
+    assert (report.people, report.friendships, len(report.notes)) == (1002, 2000, 202)
+
+
+def test_small_files_that_would_take_enormous_room(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Ann", "Bob"])
+        sheet.write("XFD1048576", "far")
+    many = pl.select(user=pl.repeat(1, 60_000_000, dtype=pl.Int8), friend=pl.lit(2, pl.Int8))
+    many.write_parquet(tmp_path / "rows.parquet")
+    long = pl.select(user=pl.repeat("x" * 900, 300_000).cast(pl.Categorical), friend=pl.lit("y"))
+    long.write_parquet(tmp_path / "long.parquet")
+    (tmp_path / "keys.json").write_text(
+        json.dumps([{f"a{n}": 1, f"b{n}": 2} for n in range(40_000)])
+    )
+    for name, words in (
+        ("far.xlsx", "XFD1048576"),
+        ("rows.parquet", "unpacks to over"),
+        ("long.parquet", "unpacks to over"),
+        ("keys.json", "80,000 different keys"),
+    ):
+        with pytest.raises(BadInput, match=words):
+            read(tmp_path / name)

@@ -8,7 +8,7 @@ from helpers import content, run, same
 
 from graphfriends import BadInput, BadUsage, FriendGraph
 
-TABLE = """user,friend,status,tie,met at
+TABLE = """user,friend,status,score,met at
 0,1,accepted,2,2026-01-05
 0,2,Blocked,0.0,2026-03-01 10:00:00+02
 0,3,pending,10,
@@ -30,10 +30,10 @@ def friends(tmp_path, *where):
         (["status!=blocked"], [1, 3, 4, LONG_ID]),
         (["STATUS != blocked", "status!=pending", "status!="], [1, LONG_ID]),
         (["status="], [4]),
-        (["status=pending", "status=blocked", "tie>0"], [3]),
-        (["tie!=0"], [1, 3, 4, LONG_ID]),
-        (["tie>=2"], [1, 3]),
-        (["tie>-1", "tie<10"], [1, 2]),
+        (["status=pending", "status=blocked", "score>0"], [3]),
+        (["score!=0"], [1, 3, 4, LONG_ID]),
+        (["score>=2"], [1, 3]),
+        (["score>-1", "score<10"], [1, 2]),
         (["4<=0.5"], [2, 4]),
         (["friend>9007199254740992"], [LONG_ID]),
         (["met at>=2026-01-05"], [1, 2, LONG_ID]),
@@ -57,8 +57,8 @@ def test_operators(tmp_path, where, kept):
         ("status~=blocked", BadInput, "no column"),
         ("met_at=", BadInput, "no column"),
         ("status>1", BadInput, "line 2.*'accepted'"),
-        ("tie<2026-01-01", BadInput, "line 2"),
-        ("tie>", BadUsage, "needs a number"),
+        ("score<2026-01-01", BadInput, "line 2"),
+        ("score>", BadUsage, "needs a number"),
     ],
 )
 def test_a_condition_that_would_fail_open(tmp_path, condition, error, words):

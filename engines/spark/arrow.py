@@ -59,9 +59,15 @@ def map_partitions(data: DataFrame, work: Callable[[Frames], Frames], ddl: str) 
             for frame in work(map(as_polars, batches)):
                 yield from as_arrow(frame, schema).to_batches()
         except errors.GraphFriendsError as error:
-            raise RuntimeError(OURS + json.dumps([type(error).__name__, *error.args])) from None
+            raise RuntimeError(OURS + json.dumps(_described(error))) from None
 
     return data.mapInArrow(run, ddl)
+
+
+def _described(error: errors.GraphFriendsError) -> list[Any]:
+    kind = next(kind for kind in type(error).__mro__ if kind.__module__ == errors.__name__)
+    parts = (error.cause, error.advice) if isinstance(error, errors.BadInput) else error.args
+    return [kind.__name__, *parts]
 
 
 def release_with(result: DataFrame, *cached: DataFrame) -> DataFrame:

@@ -9,9 +9,13 @@ from pyspark.sql import functions as F
 
 from graphfriends.engines.spark.arrow import Frames
 from graphfriends.engines.spark.files import File, key_of, key_of_uri
-from graphfriends.loader.reader.documents import Document, from_frame, from_json
+from graphfriends.loader.reader.cutting import CutText
+from graphfriends.loader.reader.decoding import Decoder
+from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.folders import folder_columns
-from graphfriends.loader.reader.sources import decoded
+from graphfriends.loader.reader.frames import from_frames
+from graphfriends.loader.reader.json_shapes import from_json
+from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.text import Text
 from graphfriends.model.errors import BadInput
 
@@ -37,7 +41,7 @@ def opened(spark: SparkSession, files: Sequence[File]) -> tuple[DataFrame, Files
     ), by_key
 
 
-def documents(frames: Frames, files: Files) -> Iterator[Document]:
+def documents(frames: Frames, files: Files, options: InputOptions) -> Iterator[Document]:
     """Only a text that opens its file knows its line numbers."""
     pieces = (
         piece for frame in frames for piece in frame.partition_by(*PLACE, maintain_order=True)
@@ -46,28 +50,24 @@ def documents(frames: Frames, files: Files) -> Iterator[Document]:
         file = files[key_of_uri(uri)]
         folders, rows = folder_columns(file.path), (piece.drop(PLACE) for piece in split)
         if file.kind == "parquet":
-            yield from tables(file.path, rows, folders)
+            yield from tables(file.path, rows, options, folders)
             continue
         for index, chunk in enumerate(_joined(rows, _line_bytes, CHUNK_BYTES[file.kind])):
-            text = decoded(file.path, b"\n".join(chunk["line"].to_list()), file.encoding)
+            text = Decoder(file.path, file.encoding).decode(b"\n".join(chunk["line"].to_list()))
             opens = start == index == 0
             if file.kind == "text":
                 yield Document(
-                    Text(file.path, text.encode(), 1 if opens else None), folders=folders
+                    CutText(Text(file.path, text.encode(), 1 if opens else None)), folders=folders
                 )
             elif text.strip():
-                label = file.path if opens else f"A later stretch of {file.path}"
-                yield _unnumbered(from_json(label, text, folders, is_lines=not opens), file.path)
+                yield from_json(file.path, text, options, folders, is_lines=not opens)
 
 
-def tables(label: str, frames: Frames, folders: Mapping[str, str]) -> Iterator[Document]:
+def tables(
+    label: str, frames: Frames, options: InputOptions, folders: Mapping[str, str]
+) -> Iterator[Document]:
     for frame in _joined(frames, len, CHUNK_ROWS):
-        yield _unnumbered(from_frame(label, frame, folders), label)
-
-
-def _unnumbered(document: Document, label: str) -> Document:
-    document.text.label, document.text.first_line = label, None
-    return document
+        yield from_frames(label, [frame], options, folders, first_row=None)
 
 
 def _line_bytes(frame: pl.DataFrame) -> int:

@@ -9,12 +9,13 @@ from pyspark.sql import DataFrame
 
 from graphfriends.engines.spark.arrow import Frames, map_partitions
 from graphfriends.engines.spark.chunks import Files, documents
+from graphfriends.loader.reader.cutting import CutText
 from graphfriends.loader.reader.dialect import ANY_SEPARATOR, COMMENT_MARKERS, Dialect
-from graphfriends.loader.reader.documents import Document
+from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.folders import folder_columns
 from graphfriends.loader.reader.options import InputOptions
-from graphfriends.loader.reader.read import decided
 from graphfriends.loader.reader.text import Text
+from graphfriends.loader.reader.together import decided
 
 # All the evidence that reaches the driver, give or take the opening lines of each file.
 EVIDENCE_BYTES = 16 * 10**6
@@ -28,16 +29,18 @@ def dialects_of(lines: DataFrame, files: Files, options: InputOptions) -> dict[s
     found.sort(key=lambda row: (row.file, not row.opens))
     samples = (
         Document(
-            Text(file, b"\n".join(row.sample for row in rows), None), folders=folder_columns(file)
+            CutText(Text(file, b"\n".join(row.sample for row in rows), None)),
+            folders=folder_columns(file),
         )
         for file, rows in groupby(found, lambda row: str(row.file))
     )
-    return {cut_text.text.label: dialect for cut_text, dialect in decided(samples, options)}
+    return {document.label: dialect for document, dialect in decided(samples, options)}
 
 
 def _samples(frames: Frames, files: Files, budget: int) -> Frames:
-    for document in documents(frames, files):
-        text = document.text
+    for document in documents(frames, files, InputOptions()):
+        assert isinstance(document.first, CutText)
+        text = document.first.text
         sample = text.data[: text.size] if text.size <= budget else _sample(text, budget)
         yield pl.DataFrame(
             {"file": [text.label], "opens": [text.first_line == 1], "sample": [sample]}

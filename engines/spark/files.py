@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
-from graphfriends.loader.reader.documents import is_json, is_parquet
+from graphfriends.loader.reader.documents import is_parquet, text_kind
 from graphfriends.loader.reader.folders import files_in, is_hidden
 from graphfriends.loader.reader.sources import is_packed
 from graphfriends.model.errors import BadInput
@@ -120,5 +120,9 @@ class FileSystems:
             )
         if opening.startswith(codecs.BOM_UTF8):
             encoding = "utf-8"  # Spark drops the mark before a task can see it
-        kind: Any = "json" if is_json(name, opening.decode("utf-8-sig", "replace")) else "text"
+        kind: Any = text_kind(name, opening.decode("utf-8-sig", "replace"))
+        if kind not in ("json", "text"):
+            raise BadInput(
+                f"Spark cannot read {name}, which is {kind}. Export it to Parquet first."
+            )
         return File(name, kind, encoding)

@@ -14,6 +14,7 @@ from functools import partial, reduce
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+import numpy as np
 import polars as pl
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -23,19 +24,24 @@ from graphfriends.engines.spark.arrow import Frames, map_partitions, release_wit
 from graphfriends.engines.spark.evidence import dialects_of
 from graphfriends.engines.spark.files import File, FileSystems
 from graphfriends.formats.frames import as_frames
-from graphfriends.graph.building import merge
+from graphfriends.graph.building import BOTH_SIDES, merge
 from graphfriends.graph.export import export_table
+from graphfriends.loader.reader.blocks import parse
+from graphfriends.loader.reader.column_words import Role, role_of
+from graphfriends.loader.reader.cutting import CutText
 from graphfriends.loader.reader.dialect import Dialect
-from graphfriends.loader.reader.documents import Document
+from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.filters import Seen, refuse_doubtful_rows
 from graphfriends.loader.reader.options import InputOptions
-from graphfriends.loader.reader.parse import CutText, parse
-from graphfriends.loader.reader.read import decided, how_read, refuse_emptiness
+from graphfriends.loader.reader.read import how_read, refuse_emptiness
 from graphfriends.loader.reader.separators import union
+from graphfriends.loader.reader.sides import refuse_one_sided, sides_matter
+from graphfriends.loader.reader.text import Rows
+from graphfriends.loader.reader.together import decided
 from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.native.threads import in_order
 
-PARSED = "person string, friend string, summary binary"
+PARSED = "person string, friend string, sides int, summary binary"
 FILES_DESCRIBED = 10
 FILES_AT_ONCE = 16
 
@@ -53,6 +59,7 @@ class Summary(NamedTuple):
     first_row: str | None
     skipped: Counter[str]
     seen: Seen
+    sides_matter: bool
 
 
 def read_pairs(spark: SparkSession, paths: Sequence[str], options: InputOptions) -> DataFrame:
@@ -65,7 +72,8 @@ def read_pairs(spark: SparkSession, paths: Sequence[str], options: InputOptions)
     parsed = _cached(reduce(DataFrame.union, parts or [spark.createDataFrame([], PARSED)]))
     summaries = [pickle.loads(row.summary) for row in parsed.where("summary IS NOT NULL").collect()]
     _report(", ".join(paths), summaries, options)
-    pairs = parsed.where("summary IS NULL").select("person", "friend")
+    rows = parsed.where("summary IS NULL")
+    pairs = _by_sides(", ".join(paths), rows, summaries, options).select("person", "friend")
     _already_clean[id(pairs)] = pairs
     return release_with(pairs, parsed)
 
@@ -78,7 +86,11 @@ def cleaned_pairs(pairs: DataFrame) -> DataFrame:
         raise BadInput(f"A frame of friendships needs two columns; this has {pairs.columns}.")
     two = pairs.toDF(*map(str, range(len(pairs.columns)))).select("0", "1").toDF("person", "friend")
     parsed = _cached(
-        _parsed_tables(two, partial(chunks.tables, "the frame", folders={}), InputOptions())
+        _parsed_tables(
+            two,
+            partial(chunks.tables, "the frame", options=InputOptions(), folders={}),
+            InputOptions(),
+        )
     )
     return release_with(parsed.where("summary IS NULL").select("person", "friend"), parsed)
 
@@ -91,14 +103,17 @@ def _cached(frame: DataFrame) -> DataFrame:
 def _parsed_files(spark: SparkSession, alike: list[File], options: InputOptions) -> DataFrame:
     data, files = chunks.opened(spark, alike)
     if alike[0].kind != "text":
-        return _parsed_tables(data, partial(chunks.documents, files=files), options)
+        return _parsed_tables(
+            data, partial(chunks.documents, files=files, options=options), options
+        )
     dialects = dialects_of(data, files, options)
 
     def work(frames: Frames) -> Frames:
-        for document in chunks.documents(frames, files):
-            dialect = dialects[document.text.label]
-            dialect = dialect if document.text.first_line else replace(dialect, preamble=0)
-            yield from _pairs_and_summary(CutText(document.text), dialect, is_table=False)
+        for document in chunks.documents(frames, files, options):
+            assert isinstance(document.first, CutText)
+            dialect = dialects[document.label]
+            dialect = dialect if document.first.text.first_line else replace(dialect, preamble=0)
+            yield from _pairs_and_summary(document, dialect, options)
 
     return map_partitions(data, work, PARSED)
 
@@ -107,27 +122,61 @@ def _parsed_tables(
     data: DataFrame, documents: Callable[[Frames], Iterable[Document]], options: InputOptions
 ) -> DataFrame:
     def work(frames: Frames) -> Frames:
-        for cut_text, dialect in decided(documents(frames), options):
-            yield from _pairs_and_summary(cut_text, dialect, is_table=True)
+        for document, dialect in decided(documents(frames), options):
+            yield from _pairs_and_summary(document, dialect, options)
 
     return map_partitions(data, work, PARSED)
 
 
-def _pairs_and_summary(cut_text: CutText, dialect: Dialect, is_table: bool) -> Frames:
-    label, parsed = cut_text.text.label, parse(cut_text, dialect)
-    snapshot, _ = merge([parsed.listed])
-    if not is_table and snapshot.names.str.contains("\n", literal=True).any():
+def _pairs_and_summary(document: Document, dialect: Dialect, options: InputOptions) -> Frames:
+    label, first = document.label, document.first
+    if dialect.is_matrix:
+        raise BadInput(f"Spark cannot read {label}, which is a matrix. Export it to Parquet first.")
+    parsed = parse(document, dialect, options)
+    snapshot, tally = merge([parsed.edges])
+    if isinstance(first, CutText) and snapshot.names.str.contains("\n", literal=True).any():
         raise BadInput(f"{label} has a name with a line end, which Spark reads only from a table.")
+    done = 0
     for frame in as_frames(export_table(snapshot)):
-        yield frame.with_columns(summary=pl.lit(None, pl.Binary))
+        sides, has_friend = np.zeros(len(frame), np.int32), frame["friend"].is_not_null().to_numpy()
+        sides[has_friend] = tally.sides[done : (done := done + int(has_friend.sum()))]
+        yield frame.with_columns(sides=sides, summary=pl.lit(None, pl.Binary))
     uncut = 0
-    if is_table:
-        friends = cut_text.rows(dialect).columns(dialect.friends, onwards=False)[0]
-        uncut = union(friends.unquoted().kinds()) & ~dialect.within_cells
-    sizes = len(snapshot.names), len(snapshot)
-    summary = Summary(label, dialect, uncut, *sizes, parsed.first_row, parsed.skipped, parsed.seen)
-    row = {"person": [None], "friend": [None], "summary": [pickle.dumps(summary)]}
-    yield pl.DataFrame(row, {"person": pl.String, "friend": pl.String, "summary": pl.Binary})
+    if isinstance(first, Rows):
+        friends = first.columns(dialect.friends, onwards=False)[0]
+        uncut = union(friends.unquoted().kinds()) & ~parsed.dialect.within_cells
+    sizes, matter = (len(snapshot.names), len(snapshot)), sides_matter(document, dialect, options)
+    summary = Summary(
+        label, parsed.dialect, uncut, *sizes, parsed.first_row, parsed.skipped, parsed.seen, matter
+    )
+    nothing = pl.lit(None, pl.String)
+    yield pl.select(
+        person=nothing, friend=nothing, sides=pl.lit(0), summary=pl.lit(pickle.dumps(summary))
+    )
+
+
+def _by_sides(
+    label: str, rows: DataFrame, summaries: list[Summary], options: InputOptions
+) -> DataFrame:
+    """A friendship's two sides may be in different tasks, so this takes a shuffle."""
+    tables = [summary.dialect for summary in summaries if summary.sides_matter]
+    if not tables and options.one_sided != "drop":
+        return rows
+    pairs = (
+        rows.dropna(subset="friend")
+        .groupBy("person", "friend")
+        .agg((F.bit_or("sides") == BOTH_SIDES).alias("is_mutual"))
+    )
+    if tables:
+        counts = {
+            row.is_mutual: row["count"] for row in pairs.groupBy("is_mutual").count().collect()
+        }
+        refuse_one_sided(label, tables, counts.get(False, 0), counts.get(True, 0))
+        return rows
+    people = rows.selectExpr(
+        "explode(array(person, friend)) AS person", "string(NULL) AS friend"
+    ).dropna(subset="person")
+    return pairs.where("is_mutual").select("person", "friend").union(people.distinct())
 
 
 def _report(label: str, summaries: list[Summary], options: InputOptions) -> None:
@@ -155,7 +204,8 @@ def _report(label: str, summaries: list[Summary], options: InputOptions) -> None
 def _refuse_disagreement(file: str, parts: list[Summary]) -> None:
     def titles(dialect: Dialect) -> tuple[str, ...]:
         people = map(dialect.column_name, (dialect.person, *dialect.friends))
-        return (*people, *sorted(map(dialect.column_name, dialect.statuses)))
+        flags = map(dialect.column_name, dialect.flags)
+        return (*people, *sorted(title for title in flags if role_of(title) is Role.STATUS))
 
     cut = reduce(int.__or__, (part.dialect.within_cells for part in parts))
     if len({titles(part.dialect) for part in parts}) > 1 or any(p.uncut & cut for p in parts):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum, auto
+from functools import lru_cache
 
 
 class Role(Enum):
@@ -24,13 +25,15 @@ def _any_of(words: str) -> str:
 _PERSON = _any_of("""
     person people user member student employee account profile player character author actor
     node vertex ego owner source src from start left requester requestor sender inviter initiator
-    blocker follower name username nickname handle login email
+    blocker follower name username nickname handle login email pupil respondent participant
+    usuario persona nombre utilisateur personne nom benutzer nutzer utente pessoa
     姓名 名字 名称 用户 人员 人物 成员 学生 账号 昵称 节点 源 起点 本人 人
 """)
 _FRIEND = _any_of("""
     friend buddy pal contact connection neighbor neighbour alter other peer partner acquaintance
     target dst dest destination to end right addressee receiver recipient requestee invitee
-    blockee blockedid blockeduser followee followed following knows 好友 朋友 目标 终点 对方 联系人
+    blockee blockedid blockeduser followee followed following knows choice pick nomination nominee
+    amigo amiga ami amie amico freund freundin vriend 好友 朋友 目标 终点 对方 联系人
 """)
 _ID = _any_of("id uid uuid key no number index idx row pk 编号 序号")
 _PLURAL = _any_of("s list 列表 们 名单")
@@ -38,12 +41,19 @@ _OTHER = _any_of("""
     weight value score count strength rating sign type kind label category relation relationship
     friendship edge link directed group source date time timestamp timeset datetime year day when
     since created updated modified creation met at on by note notes comment comments city age
-    gender description first last action 权重 时间 日期 备注 类型 关系 创建
+    gender description first last action tie degree total size 权重 时间 日期 备注 类型 关系 创建
 """)
-_STATUS = _any_of("""
-    status state accepted confirmed approved pending blocked active deleted 状态
+# Things have ids too, and small ones are also some person's.
+_THING = _any_of("movie item product post artist track book business page tag event order venue")
+_STATUS = _any_of("status state 状态")
+_APPROVALS = _any_of("accepted confirmed approved active 已通过 已接受")
+_REFUSALS = _any_of("""
+    pending requested invited blocked declined rejected denied removed deleted unfriended canceled
+    cancelled ended expired ignored banned inactive enemy enemies foe hostile dislike dislikes
+    待确认 已拒绝 已拉黑
 """)
-_QUALIFIER = f"(?:{_PERSON}|{_ID}|of|with|is)*"
+_RANK = _any_of("best close closest first second third fourth fifth st nd rd th")
+_QUALIFIER = f"(?:{_PERSON}|{_ID}|{_RANK}|of|with|is)*"
 _ROLES = [
     (Role.ID, f"(?:friendship|edge|relationship)?{_ID}"),
     (
@@ -52,8 +62,16 @@ _ROLES = [
     ),
     (Role.FRIEND, f"{_QUALIFIER}{_FRIEND}{_QUALIFIER}"),
     (Role.PERSON, f"(?:full)?(?:{_PERSON}|{_ID})+"),
-    (Role.STATUS, f"(?:is|request|{_FRIEND}|{_OTHER})*{_STATUS}(?:code|{_ID})?"),
-    (Role.OTHER, f"(?:{_OTHER}|{_STATUS})(?:{_OTHER}|{_PERSON}|{_ID})*|{_FRIEND}s?{_OTHER}+"),
+    (
+        Role.STATUS,
+        f"(?:is|request|{_FRIEND}|{_OTHER})*(?:{_STATUS}|{_APPROVALS}|{_REFUSALS})"
+        f"(?:code|{_ID}|{_OTHER})*",
+    ),
+    (
+        Role.OTHER,
+        f"(?:{_OTHER}|{_APPROVALS}|{_REFUSALS})(?:{_OTHER}|{_PERSON}|{_ID})*|{_THING}{_ID}"
+        f"|(?:{_FRIEND}|{_PERSON})s?{_OTHER}+|(?:n|num|mutual){_FRIEND}s",
+    ),
 ]
 # The patterns can backtrack, and no column word is this long.
 LONGEST_TITLE = 32
@@ -67,14 +85,14 @@ _ENDINGS = {
     ("甲", "乙"),
 }
 
-_REFUSALS = _any_of("""
-    pending requested invited blocked declined rejected denied removed deleted unfriended canceled
-    cancelled 待确认 已拒绝 已拉黑
-""")
-NO_FRIENDSHIP = re.compile(f"(?i)^{_REFUSALS}$")
-STATUS_VALUES = re.compile(
-    f"(?i)^(?:accepted|approved|confirmed|active|已通过|已接受|{_REFUSALS})$"
-)
+_NEO4J_TYPE = re.compile(r"(?<=\w):(int|long|float|double|boolean|string|date(time)?)$")
+
+REFUSAL = re.compile(_REFUSALS)
+APPROVAL = re.compile(_APPROVALS)
+
+
+def is_status_word(value: str) -> bool:
+    return any(words.fullmatch(value.lower()) for words in (REFUSAL, APPROVAL))
 
 
 def plain(title: str) -> str:
@@ -90,10 +108,16 @@ def stem(title: str) -> str:
     return plain(re.sub(marks + r"|\(.*\)", "", unicodedata.normalize("NFKC", title)))
 
 
+def series_of(title: str) -> str:
+    """Return what `Choice 1` shares with `Choice 2`, and `Best friend` with `Second friend`."""
+    return re.sub(f"^{_RANK}+", "", stem(title))
+
+
+@lru_cache(maxsize=4096)
 def role_of(title: str) -> Role | None:
     if len(title) > LONGEST_TITLE:
         return None
-    word = stem(title)
+    word = stem(_NEO4J_TYPE.sub("", title))
     return next((role for role, pattern in _ROLES if re.fullmatch(pattern, word)), None)
 
 

@@ -28,6 +28,7 @@ BLANKS = scan.GAP | scan.SPACE
 # These set a person off from a list; the others also stand between its members.
 POINTERS = scan.ARROW | scan.COLON | scan.WIDE_COLON | scan.DASH
 COMMENT_MARKERS = "#%`"
+EXPORTED = ("person", "friend")
 
 
 def kinds_in(mask: int) -> list[int]:
@@ -41,7 +42,7 @@ def separator_names(mask: int) -> str:
 @dataclass(frozen=True)
 class Dialect:
     layout: Layout = "pairs"
-    separators: int = scan.TAB
+    separators: int = 0  # none, in a typed table
     fallback: int = 0  # cuts the lines that have none of `separators`
     within_cells: int = 0  # cuts a cell that holds a whole list
     brackets: bool = False  # rows or lists are wrapped in them
@@ -49,20 +50,28 @@ class Dialect:
     friends: tuple[int, ...] = (1,)
     friends_run_on: bool = False  # every later column is a friend too
     header: tuple[str, ...] = ()
-    header_line: str = ""
+    has_header_row: bool = False  # and not only titles, from a comment or a typed table
+    is_matrix: bool = False
+    has_float_ids: bool = False  # 2.0 stands for 2
     preamble: int = 0  # lines before the data, comments aside
-    markers: str = COMMENT_MARKERS
     name_starts: str = ""  # the comment markers that also start names
     where: tuple[tuple[int, tuple[Condition, ...]], ...] = ()
-    statuses: tuple[int, ...] = ()  # columns that must not hold several values
+    flags: tuple[int, ...] = ()  # columns that could say that a row is no friendship
     # The same two for the columns that folders name, which have one value for the whole file.
     folder_where: tuple[tuple[str, tuple[Condition, ...]], ...] = ()  # by value
-    folder_statuses: tuple[tuple[str, str], ...] = ()  # title and value
+    folder_flags: tuple[tuple[str, str], ...] = ()  # title and value
+
+    @property
+    def is_export(self) -> bool:
+        """Under the header that `export` writes, every cell is exactly one name."""
+        return self.header == EXPORTED
 
     def column_name(self, index: int) -> str:
         return self.header[index] if index < len(self.header) else str(index + 1)
 
     def __str__(self) -> str:
+        if self.is_matrix:
+            return "an adjacency matrix"
         parts: list[str] = [self.layout]
         if used := separator_names(self.separators | self.fallback | self.within_cells):
             parts.append(f"separated by {used}")

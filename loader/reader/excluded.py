@@ -16,7 +16,7 @@ from graphfriends.loader.reader.values import (
     may_be_columns,
     sides_of,
 )
-from graphfriends.model.errors import BadInput
+from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.model.exclusion_check import PAIRS_A_BLOCK, ExclusionCheck, PairSource
 from graphfriends.model.listing import is_frame, is_path
 from graphfriends.model.names import clean_name
@@ -49,7 +49,8 @@ def without_options() -> Iterator[None]:
         if not error.advice:
             raise
         advice = "Save the pairs to exclude as UTF-8 CSV, with the header person,friend."
-        raise type(error)(error.cause, advice) from None
+        kind = AmbiguousInput if isinstance(error, AmbiguousInput) else BadInput
+        raise kind(error.cause, advice) from None
 
 
 def _from_values(pairs: list[tuple[Any, Any]]) -> Snapshot:

@@ -2,6 +2,7 @@
 
 import operator
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,10 +10,12 @@ from datetime import datetime
 
 import polars as pl
 
-from graphfriends.loader.reader.column_words import NO_FRIENDSHIP, STATUS_VALUES, Role, role_of
+from graphfriends.loader.reader.column_words import Role, is_status_word, role_of
 from graphfriends.loader.reader.conditions import NUMBER, Condition, as_moment
+from graphfriends.loader.reader.cutting import pair_rows
 from graphfriends.loader.reader.dialect import Dialect
-from graphfriends.loader.reader.documents import Document
+from graphfriends.loader.reader.document import Document
+from graphfriends.loader.reader.flags import could_be_flag, doubt_about
 from graphfriends.loader.reader.header import column_index
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.model.errors import AmbiguousInput, BadInput
@@ -20,6 +23,7 @@ from graphfriends.model.misspelling import is_form_of, respellings
 
 # A column with more values than this is no status, and a value that it lacks is no slip.
 FEW_VALUES = 1000
+MOST_FLAGS = 20
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SYNONYMS = ({"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0"}, {"null", "none", ""})
@@ -29,7 +33,7 @@ _SYNONYMS = ({"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0"}, {"n
 class Seen:
     """The values that some rows had, to be judged together with those of all the others."""
 
-    statuses: dict[str, set[str]] = field(default_factory=dict)
+    flags: dict[str, set[str]] = field(default_factory=dict)
     beside_unwanted: dict[Condition, set[str]] = field(default_factory=dict)  # for each `!=`
 
 
@@ -40,25 +44,45 @@ def with_filters(document: Document, dialect: Dialect, options: InputOptions) ->
     for condition in options.where:
         folder = next(filter(condition.is_on, document.folders), None)
         if folder is None or any(map(condition.is_on, dialect.header)):
-            titles = dialect.header
-            index = column_index(document.text.label, titles, condition.column, loosely=False)
+            titles = () if dialect.is_matrix else dialect.header
+            index = column_index(document.label, titles, condition.column, loosely=False)
             in_file[index].append(condition)
         else:
             in_folders[folder].append(condition)
 
-    statuses = tuple(index for index in dialect.statuses if index not in in_file)
-    folder_statuses = tuple(
-        (title, value.lower())
-        for title, value in document.folders.items()
-        if (role_of(title) is Role.STATUS or STATUS_VALUES.match(value))
-        and not any(condition.is_on(title) for condition in options.where)
-    )
+    flags, folder_flags = [], []
+    if not options.exclusions:
+        rows = pair_rows(document.first, dialect, document.titles)
+        taken, is_of_person = (
+            {dialect.person, *dialect.friends, *in_file},
+            dialect.layout == "lists" or document.exploded is not None,
+        )
+        last = (
+            dialect.friends[0]
+            if dialect.friends_run_on
+            else max(len(dialect.header), min(rows.width, MOST_FLAGS))
+        )
+        for index in set(range(3 if dialect.is_matrix else last)) - taken:
+            title = (
+                dialect.header[index]
+                if index < len(dialect.header) and not dialect.is_matrix
+                else ""
+            )
+            is_row_name = not title and index < dialect.person
+            if not is_row_name and could_be_flag(title, rows.column(index), is_of_person):
+                flags.append(index)
+        folder_flags = [
+            (title, value)
+            for title, value in document.folders.items()
+            if (role_of(title) is Role.STATUS or is_status_word(value))
+            and not any(condition.is_on(title) for condition in options.where)
+        ]
     return replace(
         dialect,
         where=tuple((index, tuple(found)) for index, found in in_file.items()),
         folder_where=tuple((document.folders[t], tuple(found)) for t, found in in_folders.items()),
-        statuses=() if options.exclusions else statuses,
-        folder_statuses=() if options.exclusions else folder_statuses,
+        flags=tuple(sorted(flags)),
+        folder_flags=tuple(folder_flags),
     )
 
 
@@ -73,7 +97,7 @@ def passing(cells: pl.Series, conditions: Sequence[Condition], seen: Seen) -> pl
         if condition.operator == "!=":
             verdicts.append(values != value)
             few = values.head(FEW_VALUES) if verdicts[-1].all() else [value]
-            seen.beside_unwanted[condition._replace(value=value)] = set(few)
+            seen.beside_unwanted.setdefault(condition._replace(value=value), set()).update(few)
         elif condition.operator != "=":
             verdicts.append(_in_range(cells, condition))
     return pl.select(pl.all_horizontal(map(pl.lit, verdicts))).to_series()
@@ -104,21 +128,19 @@ def _in_range(cells: pl.Series, condition: Condition) -> pl.Series:
 
 
 def refuse_doubtful_rows(label: str, seen: Iterable[Seen]) -> None:
-    statuses = defaultdict[str, set[str]](set)
+    flags = defaultdict[str, set[str]](set)
     beside_unwanted = defaultdict[Condition, set[str]](set)
     for part in seen:
-        for column, values in part.statuses.items():
-            statuses[column] |= values
+        for column, values in part.flags.items():
+            flags[column] |= values
         for condition, values in part.beside_unwanted.items():
             beside_unwanted[condition] |= values
-    for column, values in statuses.items():
-        if len(values) > 1 or any(map(NO_FRIENDSHIP.match, values)):
-            has = "several values" if len(values) > 1 else "one value"
+    for column, values in flags.items():
+        if doubt := doubt_about(column, {value.lower() for value in values}):
             some = ", ".join(map(repr, sorted(values)[:10]))
             raise AmbiguousInput(
-                f"{label}: column {column} has {has} ({some}), so not every row may be a "
-                "friendship.",
-                f"Choose with --where {column}=VALUE, once for each value to keep.",
+                f"{label}: column {column} {doubt[0]} ({some}).",
+                f"Choose the friendships, as in --where {shlex.quote(column + doubt[1])}",
             )
     for condition, values in beside_unwanted.items():
         if condition.value not in values:

@@ -1,245 +1,164 @@
-"""Finds a file's header, and the columns that hold the people."""
+"""Which row is the header, if any is."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations
 
 import numpy as np
-import polars as pl
 
-from graphfriends.loader.reader import scan
-from graphfriends.loader.reader.column_words import (
-    PEOPLE_ROLES,
-    Role,
-    are_twins,
-    plain,
-    role_of,
-    stem,
-)
-from graphfriends.loader.reader.dialect import ANY_SEPARATOR, kinds_in
+from graphfriends.loader.reader.column_words import PEOPLE_ROLES, Role, are_twins, plain, role_of
+from graphfriends.loader.reader.columns import CELLS_WEIGHED, Column
+from graphfriends.loader.reader.cutting import without_repeats
+from graphfriends.loader.reader.dialect import ANY_SEPARATOR, EXPORTED
+from graphfriends.loader.reader.doubt import Undecided
 from graphfriends.loader.reader.options import InputOptions
-from graphfriends.loader.reader.text import Rows, Spans, shortened
-from graphfriends.model.errors import AmbiguousInput, BadInput
+from graphfriends.loader.reader.text import Rows
+from graphfriends.model.errors import BadInput
 
-EXPORTED = ("person", "friend")
-LINES_SEARCHED = 20
-ROWS_COMPARED = 200
-LONGEST_HEADER = 5000
+ROWS_SEARCHED = 20
+MOST_TITLES = 2000
 # With fewer rows of numbers below it, a row of words may as well be two people.
 ROWS_FOR_CONTRAST = 3
-NUMBER = r"^[-+]?\d[\d.,:/ TZ+-]*$"
+# Among so many rows, one pair of people whom nobody else knows is a surprise.
+ROWS_FOR_SURPRISE = 20
+
+_is_number = re.compile(r"[(\[{]*[-+]?\d[\d.,:/ TZ+-]*[)\]}]*").fullmatch
 
 
-@dataclass(frozen=True)
-class Header:
-    line: int  # among the lines that are not comments; -1 for a header in a comment
-    separator: int
-    titles: tuple[str, ...]
-    numeric: tuple[bool, ...]  # which columns hold numbers
-
-
-def find_header(
-    lines: Spans, comment: str, separators: int, options: InputOptions, is_certain: bool
-) -> Header | None:
-    """Return the first of the opening lines that is a header. `comment` stands above them all."""
-    if options.header is False:
-        return None
-    asked = [plain(str(title)) for title in options.columns or ()]
-    asked += [plain(condition.column) for condition in options.where]
-    asked = [title for title in asked if not title.isdigit()]
-    doubtful = first_full = None
-    for header in _candidates(lines, comment, separators, is_certain or bool(options.header)):
-        roles = [role_of(title) for title in header.titles if title]
-        if header.line >= 0 and len(roles) > 1:
-            first_full = first_full or header
-        if is_certain or header.titles == EXPORTED:
-            return header
-        if asked and options.columns:
-            if set(asked) <= set(map(plain, header.titles)):
-                return header
-        elif len(roles) > 1 and not any(re.match(NUMBER, title) for title in header.titles):
-            verdict = _is_header(header, roles, lines)
-            if verdict and _only_titles_above(header, lines):
-                return header
-            if verdict is None and header is first_full:
-                doubtful = header
-    if options.header or asked:
-        return doubtful or first_full
-    if doubtful:
-        raise AmbiguousInput(
-            f"{lines.text.label} has two readings: {shortened(lines.raw(doubtful.line))!r} is "
-            "either a header or a friendship.",
-            "Choose with --header or --no-header.",
-        )
+def find_header(rows: Rows, options: InputOptions) -> int | None:
+    asked = {plain(str(title)) for title in options.columns or ()}
+    asked = {
+        title for title in asked | {plain(c.column) for c in options.where} if not title.isdigit()
+    }
+    opening = [] if options.header is False else _full_rows(rows)
+    doubtful = None
+    for index, titles in opening:
+        if tuple(titles) == EXPORTED or (
+            asked and options.columns and asked <= set(map(plain, titles))
+        ):
+            return index
+        is_first = index == opening[0][0]
+        if (asked and options.columns) or not (is_first or any(map(role_of, titles))):
+            continue
+        verdict = _is_header(titles, rows[index + 1 :], is_first)
+        if verdict and _names_nobody(rows[:index], titles, rows[index + 1 :]):
+            return index
+        doubtful = index if verdict is None and is_first else doubtful
+    if opening and (options.header or asked):
+        return opening[0][0]
+    if doubtful is not None:
+        cause = f"{rows.label} has two readings: {rows.shown(doubtful)!r} "
+        cause += "is either a header or a friendship."
+        raise Undecided(cause, {"header": True}, {"header": False})
     return None
 
 
-def _candidates(lines: Spans, comment: str, separators: int, at_any_cost: bool) -> Iterator[Header]:
-    opening = [
-        (index, lines[index : index + 1])
-        for index in range(min(len(lines), LINES_SEARCHED))
-        if at_any_cost or _may_be_header(lines, index)
+def are_column_words(titles: list[str]) -> bool:
+    roles = [role_of(title) for title in titles if title]
+    return len(roles) > 1 and (None not in roles or sum(role in PEOPLE_ROLES for role in roles) > 1)
+
+
+def _full_rows(rows: Rows) -> list[tuple[int, list[str]]]:
+    """Return the opening rows that have two cells or more, and perhaps words in them."""
+    opening = rows[:ROWS_SEARCHED]
+    opening = opening[opening.widths <= MOST_TITLES] if opening.width > MOST_TITLES else opening
+    cells, firsts = opening.cells.strings().to_list(), opening.firsts.tolist()
+    places = np.flatnonzero(rows.widths[:ROWS_SEARCHED] <= MOST_TITLES).tolist()
+    found = [
+        (place, cells[start:end])
+        for place, start, end in zip(places, firsts, firsts[1:], strict=False)
     ]
-    if comment and len(comment) <= LONGEST_HEADER and comment.count('"') % 2 == 0:
-        opening.append((-1, Spans.of(pl.Series([comment]))))
-    for index, line in opening:
-        present = int(line.kinds()[0])
-        # The rows below may be cut by what the header is not, and then it is no header of theirs.
-        for kind in kinds_in(separators & present) or kinds_in(present & ~scan.SPACE)[:1]:
-            titles = tuple(line.split(kind).cells.strings())
-            if at_any_cost or index <= 0 or any(map(role_of, titles)):
-                below = lines[index + 1 :].spread(ROWS_COMPARED).split(kind)
-                if index >= 0 or len(titles) == below.widths.max(initial=0):
-                    yield Header(index, kind, titles, _numeric_columns(below, len(titles)))
+    return [(place, row) for place, row in found if sum(map(bool, row)) > 1]
 
 
-def _may_be_header(lines: Spans, index: int) -> bool:
-    length = lines.ends[index] - lines.starts[index]
-    return bool(length <= LONGEST_HEADER and re.search(r"[^\W\d]", lines.raw(index)))
-
-
-def _numeric_columns(rows: Rows, count: int) -> tuple[bool, ...]:
-    def is_numeric(index: int) -> bool:
-        cells = rows.column(index).strings().str.strip_chars("[]{}")
-        filled = cells.filter(cells != "")
-        return len(filled) > 0 and filled.str.contains(NUMBER).all()
-
-    return tuple(map(is_numeric, range(count)))
-
-
-def _is_header(header: Header, roles: list[Role | None], lines: Spans) -> bool | None:
-    """Weigh one line: None if it reads both ways."""
-    twins = any(are_twins(*two) for two in combinations(filter(None, header.titles[:50]), 2))
-    people = sum(role in PEOPLE_ROLES for role in roles)
-    contrast = any(header.numeric)
-    all_known = None not in roles or people >= 2
-    if header.line < 0:
-        return all_known
-    if not (twins or contrast or any(roles)) or _recurs(header, lines):
+def _is_header(titles: list[str], below: Rows, is_first: bool) -> bool | None:
+    """Test one row: None if it reads both ways."""
+    words = list(filter(None, titles))
+    if any(map(_is_number, words)):
+        return None if is_first and _counts_the_rest(words, below) else False
+    below = without_repeats(below, tuple(titles))
+    columns = [Column.of(below, index, title) for index, title in enumerate(titles[:50]) if title]
+    numeric = sum(column.kinds != [] and "text" not in column.broad_kinds for column in columns)
+    maybe_people = [column for column in columns if column.role in (None, *PEOPLE_ROLES)]
+    if any(_recurs(column.title, below, maybe_people) for column in maybe_people):
         return False
-    marks = [int(mark) for title in header.titles for mark in re.findall(r"\d{1,9}", title)]
-    if twins and min(marks, default=0) > 1:  # columns are numbered from the start
+    twins = any(are_twins(*two) for two in combinations(words[:50], 2))
+    if not numeric and _is_one_of_a_series(words, columns, twins):
         return False
-    if marks and not contrast and _stem_recurs(header, lines):
-        return False
-    if all_known or (contrast and any(roles)):
+    if are_column_words(titles) or (numeric and any(map(role_of, words))):
         return True
-    if contrast:
-        # Above a single column of numbers, a word may be a missing weight.
-        return (sum(header.numeric) > 1 and len(lines) - header.line > ROWS_FOR_CONTRAST) or None
+    if numeric:  # above a single column of numbers, a word may be a missing weight
+        return (numeric > 1 and len(below) >= ROWS_FOR_CONTRAST) or None
     if twins:  # `hero1,hero2` is a header, and `Carla,Carlb` might be people
-        return any(title[-1:].isdigit() or not title.isalpha() for title in header.titles) or None
-    return None if people else False
+        return any(word[-1].isdigit() or not word.isalpha() for word in words) or None
+    has_column_word = any(role_of(word) in PEOPLE_ROLES for word in words)
+    return None if has_column_word or _stands_out(columns[:2], len(below)) else False
 
 
-def _recurs(header: Header, lines: Spans) -> bool:
-    """Is one of the titles also a cell further down, the header's own repeats aside?"""
-    text, start = lines.text, int(lines.ends[header.line])
-    titles = [title for title in header.titles if title and role_of(title) in (None, *PEOPLE_ROLES)]
-    if all(text.data.find(title.encode(), start) < 0 for title in titles):
+def _recurs(title: str, below: Rows, columns: list[Column]) -> bool:
+    start = 0 if below.numbers is not None or not len(below.cells) else int(below.cells.starts[0])
+    is_in_text = below.cells.text.data.find(title.encode(), start) >= 0
+    if not is_in_text and title.isascii() and '"' not in title:
         return False
-    below = without_line(lines[header.line + 1 :], lines.raw(header.line))
-    rows = below.split(header.separator)
-    columns = [index for index, title in enumerate(header.titles) if title in titles]
-    return rows.columns(columns, onwards=False)[0].words().is_in(titles).any()
-
-
-def _stem_recurs(header: Header, lines: Spans) -> bool:
-    """Below `user1,user2`, a `user7` shows that these are people."""
-    stems = set(re.findall(r"[^\W\d]+(?=\d)", " ".join(header.titles)))
-    others = without_line(lines[:ROWS_COMPARED], lines.raw(header.line))
-    words = others.split(ANY_SEPARATOR).cells.words()
-    return words.str.extract(r"^(.*?)\d+$").is_in(list(stems)).any()
-
-
-def _only_titles_above(header: Header, lines: Spans) -> bool:
-    """Lines above a header are dropped, so they must not name anyone who appears below it."""
-    if header.line <= 0:
-        return True
-    if header.line == len(lines) - 1:
-        return False
-    above = lines[: header.line].split(header.separator)
-    named = above.cells[np.repeat(above.widths > 1, above.widths)].words()
-    named = named.filter((named != "") & ~named.str.contains(NUMBER))
-    below = lines[header.line + 1 :].spread(100 * ROWS_COMPARED).split(header.separator)
-    return (
-        not below.cells.words().is_in(named.implode()).any()
-        and not named.is_in(header.titles).any()
+    return any(title in column.cells.words() for column in columns) or (
+        role_of(title) is None
+        and title in below.cells.unquoted().split(ANY_SEPARATOR).cells.words()
     )
 
 
-def without_line(lines: Spans, unwanted: str) -> Spans:
-    """Drop the lines that equal `unwanted`: files joined end to end repeat their header."""
-    if not unwanted or not len(lines):
-        return lines
-    needle = unwanted.encode()
-    found = re.compile(re.escape(needle)).finditer(lines.text.data, int(lines.starts[0]))
-    ends = [match.end() for match in found]
-    if not ends:
-        return lines
-    # The slack lets a byte order mark stand before the repeat.
-    return lines[
-        ~(np.isin(lines.ends, ends) & np.isin(lines.lengths, (len(needle), len(needle) + 3)))
+def _is_one_of_a_series(words: list[str], columns: list[Column], are_twins: bool) -> bool:
+    """Columns are numbered from the start, and below `user1,user2` no `user7` is a person."""
+    marks = [int(mark) for word in words for mark in re.findall(r"\d{1,9}", word)]
+    stems = list(set(re.findall(r"[^\W\d]+(?=\d)", " ".join(words))))
+    others = (column.sample.str.extract(r"^(.*?)\d+").is_in(stems).any() for column in columns)
+    return bool(marks) and ((are_twins and min(marks) > 1) or any(others))
+
+
+def _stands_out(columns: list[Column], height: int) -> bool:
+    """Is a row that names nobody below it written unlike all the rest, or the only such row?"""
+
+    def looks(name: str) -> tuple[bool, ...]:
+        return name[0].islower(), "@" in name, any(map(str.isdigit, name)), name.isupper()
+
+    if height >= 2 and all(looks(c.title) not in map(looks, c.sample) for c in columns):
+        return True
+    if not ROWS_FOR_SURPRISE <= height <= 100 * CELLS_WEIGHED:
+        return False
+    names = columns[0].cells.strings().append(columns[1].cells.strings())
+    return not names.is_unique().to_numpy().reshape(2, -1).all(axis=0).any()
+
+
+def _counts_the_rest(numbers: list[str], below: Rows) -> bool:
+    """Some files open with their numbers of people and of friendships."""
+    if len(numbers) != 2 or numbers[1] != str(len(below)) or len(below) <= ROWS_FOR_CONTRAST:
+        return False
+    return numbers[0] == str(len(below.columns([0, 1], onwards=False)[0].words()))
+
+
+def _names_nobody(above: Rows, titles: list[str], below: Rows) -> bool:
+    """Rows above a header are dropped, so they must not name anyone who appears below it."""
+    if not len(above):
+        return True
+    named = [
+        word for word in above[above.widths > 1].cells.words() if word and not _is_number(word)
     ]
+    in_header = any(title in named and role_of(title) is not Role.FRIENDS for title in titles)
+    return len(below) > 0 and not in_header and not below.cells.words().is_in(named).any()
 
 
 def column_index(
-    label: str, titles: tuple[str, ...], wanted: str | int, skip: int = -1, loosely: bool = True
+    label: str,
+    titles: tuple[str, ...],
+    wanted: str | int,
+    taken: tuple[int, ...] = (),
+    loosely: bool = True,
 ) -> int:
     """Find a column by its title or its position. `loosely` overlooks punctuation, beside case."""
     folded = plain if loosely else str.casefold
     for matches in (str(wanted).__eq__, lambda title: folded(title) == folded(str(wanted))):
         for index, title in enumerate(titles):
-            if index != skip and matches(title) and not isinstance(wanted, int):
+            if index not in taken and matches(title) and not isinstance(wanted, int):
                 return index
     if str(wanted).isdecimal() and 0 < int(wanted) <= (len(titles) or 10**6):
         return int(wanted) - 1
     known = f"Its columns are {', '.join(titles)}" if titles else "Without a header, count from 1"
     raise BadInput(f"{label} has no column {wanted!r}. {known}.")
-
-
-def people_columns(label: str, header: Header) -> tuple[int, tuple[int, ...]]:
-    """Return the person's column, and the one or more that hold friends."""
-    titles = header.titles
-    roles = {index: role_of(title) for index, title in enumerate(titles) if title}
-    named = [index for index, role in roles.items() if role in PEOPLE_ROLES]
-    friends = [index for index in named if roles[index] in (Role.FRIEND, Role.FRIENDS)]
-    people = [index for index in named if roles[index] is Role.PERSON]
-
-    def ending(index: int) -> str:
-        return "id" if stem(titles[index]).endswith(("id", "ids")) else "name"
-
-    def fit(pair: tuple[int, int]) -> tuple[object, ...]:
-        person, friend = pair
-        return (
-            header.numeric[person] == header.numeric[friend],
-            roles[friend] is Role.FRIENDS or roles[person] is not Role.FRIEND,
-            stem(titles[person]) != "id" or plain(titles[person]) != "id",
-            ending(person) == ending(friend),
-            ending(person) == "id",
-            -person,
-            -friend,
-        )
-
-    pairs = [
-        (person, friend)
-        for person, friend in permutations(list(roles)[:50], 2)
-        if (person < friend and are_twins(titles[person], titles[friend]))
-        or (person in named and person not in friends and friend in friends)
-    ]
-    if pairs:
-        person, friend = max(pairs, key=fit)
-        alike = [index for index in friends if stem(titles[index]) == stem(titles[friend])]
-        return person, tuple(alike) if len(alike) > 1 and person not in alike else (friend,)
-    unexplained = [i for i, role in roles.items() if role is None or role in PEOPLE_ROLES[:3]]
-    unexplained += [i for i in roles if plain(titles[i]) == "blocked" and len(unexplained) == 1]
-    if len(roles) == 2 and not (Role.ID in roles.values() and None not in roles.values()):
-        unexplained = list(roles)
-    if len(unexplained) == 2 and not (len(people) == 2 and ending(people[0]) != ending(people[1])):
-        return unexplained[0], (unexplained[1],)
-    raise AmbiguousInput(
-        f"{label}: cannot tell which two of the columns {shortened(', '.join(titles))} hold the "
-        "people.",
-        "Name them with --columns A,B.",
-    )

@@ -1,137 +1,103 @@
-"""Decides whether the third cell of a row without a header is a friend or a further column."""
+"""Without a header: is the third cell of a row a friend, or a further column?"""
 
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from graphfriends.loader.reader.column_words import STATUS_VALUES
+from graphfriends.loader.reader.column_words import is_status_word
+from graphfriends.loader.reader.columns import Column
 from graphfriends.loader.reader.dialect import Dialect
-from graphfriends.loader.reader.separators import BRACKETS, DISTINCT_HEADS
-from graphfriends.loader.reader.text import Rows, Spans, shortened
-from graphfriends.model.errors import AmbiguousInput, BadInput
+from graphfriends.loader.reader.doubt import Undecided
+from graphfriends.loader.reader.roles import STRONG, Reading
+from graphfriends.loader.reader.text import Rows
+from graphfriends.model.errors import AmbiguousInput
 
-ROWS_WEIGHED = 2000
 # Weights and times take a column or two. Rows wider than this are lists or need a header.
 WIDEST_PAIRS = 4
-_SHAPES = {
-    "integer": r"^\d+$",
-    "measure": r"^[-+]?\d*[.,]?\d+([eE][-+]?\d+)?$|^\d+[-/.:]\d+[-/.:]\d+|^\{|^(?i:true|false)$",
-}
-
-
-def _shapes(cells: pl.Series) -> set[str]:
-    cells = cells.str.strip_chars("[]()")
-    cells = cells.filter(cells != "")
-    found = set()
-    for shape, pattern in _SHAPES.items():
-        matches = cells.str.contains(pattern)
-        found |= {shape} if matches.any() else set()
-        cells = cells.filter(~matches)
-    return found | ({"text"} if len(cells) else set())
-
-
-def _sample(cells: Spans) -> pl.Series:
-    return cells[cells.lengths > 0].spread(ROWS_WEIGHED).strings()
+# A number with so many more digits than any id is a time.
+FAR_MORE_DIGITS = 4
 
 
 def as_lists(dialect: Dialect) -> Dialect:
     return replace(dialect, layout="lists", friends_run_on=True)
 
 
-def status_columns(rows: Rows, after: int) -> tuple[int, ...]:
-    """Without a header, a status column shows by its values."""
-    further = range(after + 1, min(int(rows.widths.max(initial=0)), after + 20))
-    values = {index: _sample(rows.column(index)) for index in further}
-    return tuple(
-        index
-        for index, cells in values.items()
-        if 2 * cells.str.contains(STATUS_VALUES.pattern).sum() > len(cells)
-    )
-
-
 def choose_layout(rows: Rows, dialect: Dialect, set_off: bool) -> Dialect:
     """`set_off` says that the first cell has a separator of its own, as in `A: B, C`."""
-    person, (friend,) = dialect.person, dialect.friends
+    person, friend = dialect.person, dialect.friends[0]
+    if rows.width <= friend + 1:
+        return dialect
     widths = rows.widths[rows.widths > friend].astype(np.int64) - friend + 1
-    if widths.max(initial=0) <= 2:
-        return dialect
-    heads, seconds, thirds = (rows.column(index) for index in (person, friend, friend + 1))
-    head_shapes, second_shapes, third_shapes = (
-        _shapes(_sample(cells)) for cells in (heads, seconds, thirds)
-    )
-    head_names = heads[rows.widths > 0].words()
-    distinct = len(head_names) >= DISTINCT_HEADS * np.count_nonzero(rows.widths)
-    constant = widths.min() == widths.max()
-    _refuse_matrix(rows, widths)
+    heads, seconds, thirds = (Column.of(rows, index) for index in (person, friend, friend + 1))
+    further = Column(rows.columns([friend + 1], onwards=True)[0])
+    people_kinds, is_even = heads.broad_kinds | seconds.broad_kinds, widths.min() == widths.max()
 
-    if head_shapes == {"integer"} and second_shapes == third_shapes == {"text"} and constant:
-        if distinct and not set_off:  # a row id before the two people
-            return replace(dialect, person=friend, friends=(friend + 1,))
-    elif not third_shapes & (head_shapes | second_shapes):
-        return dialect
-    if friend + 1 in status_columns(rows, friend):
+    are_names = seconds.broad_kinds == thirds.broad_kinds == {"text"}
+    if heads.kinds == ["integer"] and are_names and is_even and not set_off and heads.is_distinct:
+        return replace(dialect, person=friend, friends=(friend + 1,))  # after a row's key
+    if not thirds.broad_kinds & people_kinds or _are_no_people(thirds, heads, seconds):
         return dialect
 
-    some = rows.lines[rows.widths > friend + 1].spread(ROWS_WEIGHED)
-    some_rows = some.split(dialect.separators, dialect.fallback)
-    further = _sample(some_rows.columns([friend + 1], onwards=True)[0]).str.strip_chars(BRACKETS)
-    mixed_columns = not _shapes(further) <= head_shapes | second_shapes | third_shapes
-    if distinct and not mixed_columns and (set_off or not constant):
+    could_be_lists = further.broad_kinds <= people_kinds | thirds.broad_kinds
+    if could_be_lists and heads.is_distinct and (set_off or not is_even):
         return as_lists(dialect)
-
-    second_names = seconds[rows.widths > friend].words()
-    linking_word = len(second_names) == 1 < len(widths) and second_names[0] not in head_names
-    if linking_word and constant and widths[0] == 3 and second_shapes == {"text"}:
-        raise _two_readings(rows, dialect)  # as in `Ann knows Bob`
-    people = pl.concat([head_names, second_names])
-    named_elsewhere = further.is_in(people.implode()).sum() / max(len(further), 1)
     # Any small number is someone's id, so only text shows that it is a person by recurring.
-    friendly = named_elsewhere >= 0.5 and (
-        third_shapes != {"integer"} or widths.max() > WIDEST_PAIRS
+    recurs = further.sample.is_in(pl.concat([heads.names, seconds.names]).implode()).sum()
+    are_people = recurs >= STRONG * len(further.sample) and (
+        thirds.kinds != ["integer"] or widths.max() > WIDEST_PAIRS
     )
-    third_is_text = "text" in third_shapes
-
-    if not distinct and constant and not set_off and not (friendly and third_is_text):
-        return dialect
-    if distinct:
-        is_lists = friendly or _mostly_mutual(rows, heads, thirds)
-    else:  # some people head several lines
-        is_lists = (friendly or third_is_text) if set_off else (friendly and not constant)
-    if is_lists and not mixed_columns:
+    if heads.is_distinct:
+        is_lists, is_pairs = are_people or _mostly_mutual(rows, heads, thirds), False
+    elif set_off:
+        is_lists, is_pairs = are_people or thirds.is_text, False
+    else:
+        is_lists, is_pairs = (
+            are_people and not is_even,
+            is_even and not (are_people and thirds.is_text),
+        )
+    has_linking_word = (
+        seconds.is_text and len(seconds.names) == 1 < len(widths) and not heads.overlap(seconds)
+    )
+    if is_lists and could_be_lists and not has_linking_word:
         return as_lists(dialect)
-    raise _two_readings(rows, dialect)
-
-
-def _mostly_mutual(rows: Rows, heads: Spans, thirds: Spans) -> bool:
-    """Do the people in third place list the row's head in turn?"""
-    cells, row_of = rows.columns([1], onwards=True)
-    names = heads.strings()
-    listed = pl.DataFrame({"person": names.gather(row_of), "friend": cells.strings()})
-    claims = pl.DataFrame({"friend": names, "person": thirds.strings()}).filter(
-        pl.col("person") != "", pl.col("person") != pl.col("friend")
+    if is_pairs and not has_linking_word:
+        return dialect
+    example = rows.shown(int(np.argmax(rows.widths > friend + 1)))
+    raise Undecided(
+        f"{rows.label} has several readings: in {example!r}, the third cell may be a friend or "
+        "a further column.",
+        {"layout": "pairs"},
+        {"layout": "lists"},
+        {"columns": [person + 1 if has_linking_word else friend + 1, friend + 2]},
     )
-    return 4 * len(claims.join(listed, on=["person", "friend"], how="semi")) > 3 * len(claims)
 
 
-def _refuse_matrix(rows: Rows, widths: NDArray[np.int64]) -> None:
-    square = widths.min() == widths.max() and len(widths) in (widths[0], widths[0] - 1)
-    if square and len(widths) > 2 and set(rows.columns([1], onwards=True)[0].words()) == {"0", "1"}:
-        raise BadInput(
-            f"{rows.lines.text.label} looks like an adjacency matrix, which is not read.",
-            "Save it as an edge list, or pass --layout if it is pairs or lists.",
+def refuse_labels(rows: Rows, dialect: Dialect) -> None:
+    """`Ann,25` above `Bob,31` says how old they are, and not whom they know."""
+    reading = Reading(Column.of(rows, dialect.person), (Column.of(rows, dialect.friends[0]),))
+    if reading.mixes_ids_and_names and reading.person.is_distinct:
+        raise AmbiguousInput(
+            f"{rows.label} has names in one column and numbers in the other, as in "
+            f"{rows.shown(0)!r}, so it may hold no friendships.",
+            "Leave it out, or if they are people, give it the header "
+            + ("person,friend." if dialect.layout == "pairs" else "person,friends."),
         )
 
 
-def _two_readings(rows: Rows, dialect: Dialect) -> AmbiguousInput:
-    row = int(np.argmax(rows.widths > dialect.friends[0] + 1))
-    columns = (dialect.person, dialect.friends[0], dialect.friends[0] + 1)
-    head, second, third = (shortened(rows.column(i)[row : row + 1].strings()[0]) for i in columns)
-    return AmbiguousInput(
-        f"{rows.lines.text.label} has two readings. In {shortened(rows.lines.raw(row))!r}, either "
-        f"{head} knows {second} and {third} is a further column, or {head} knows both {second} and "
-        f"{third}.",
-        "Choose the first with --layout pairs or the second with --layout lists, or name the two "
-        "people's columns, as in --columns 2,3.",
+def _are_no_people(thirds: Column, *people: Column) -> bool:
+    if thirds.kinds == ["integer"]:
+        longest_id = max(max(map(len, column.sample), default=0) for column in people)
+        return min(map(len, thirds.sample)) >= longest_id + FAR_MORE_DIGITS
+    return 2 * sum(map(is_status_word, thirds.sample)) > len(thirds.sample)
+
+
+def _mostly_mutual(rows: Rows, heads: Column, thirds: Column) -> bool:
+    """Do the people in third place list the row's head in turn?"""
+    cells, row_of = rows.columns([heads.index + 1], onwards=True)
+    names = heads.cells.strings()
+    listed = pl.DataFrame({"person": names.gather(row_of), "friend": cells.strings()})
+    claims = pl.DataFrame({"friend": names, "person": thirds.cells.strings()}).filter(
+        pl.col("person") != "", pl.col("person") != pl.col("friend")
     )
+    return 4 * len(claims.join(listed, on=["person", "friend"], how="semi")) > 3 * len(claims)

@@ -6,16 +6,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from graphfriends.graph.building import Tally, merge
+from graphfriends.graph.building import BOTH_SIDES, Tally, merge
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.loader.reader.decide import decide
+from graphfriends.loader.reader.blocks import parse
+from graphfriends.loader.reader.cutting import Block, CutText
 from graphfriends.loader.reader.dialect import Dialect
-from graphfriends.loader.reader.documents import Document, documents_in, from_python
-from graphfriends.loader.reader.filters import refuse_doubtful_rows, with_filters
+from graphfriends.loader.reader.document import Document
+from graphfriends.loader.reader.documents import documents_in
+from graphfriends.loader.reader.filters import refuse_doubtful_rows
+from graphfriends.loader.reader.frames import from_python
 from graphfriends.loader.reader.options import InputOptions
-from graphfriends.loader.reader.parse import CutText, parse
-from graphfriends.loader.reader.sources import contents_of
-from graphfriends.loader.reader.text import Text, shortened
+from graphfriends.loader.reader.sides import refuse_one_sided, sides_matter
+from graphfriends.loader.reader.small_files import with_small_ones_joined
+from graphfriends.loader.reader.sources import streams_of
+from graphfriends.loader.reader.text import shortened
+from graphfriends.loader.reader.together import PeopleTables, decided, people_in
 from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.model.listing import each_source, is_path
 from graphfriends.model.results import LoadReport
@@ -50,20 +55,34 @@ def read(sources: Iterable[Any], options: InputOptions) -> Reading:
     require_polars()
     sources = each_source(sources)
     paths = tuple(os.fspath(source) for source in sources if is_path(source))
+    label = ", ".join(paths) or "the input"
     how: list[str] = []
     cut_short: list[str] = []
-    parts = []
-    has_header = False
-    for cut_text, dialect in decided(_documents(sources, options, how, cut_short), options):
-        parts.append(parse(cut_text, dialect))
-        how.append(how_read(cut_text.text.label, dialect, parts[-1].first_row, parts[-1].skipped))
-        has_header |= bool(dialect.header)
-        del cut_text
-    label = ", ".join(paths) or "the input"
+    people_tables: PeopleTables = []
+    parts, tables = [], []
+    for document, dialect in decided(
+        _documents(sources, options, how, cut_short), options, people_tables
+    ):
+        parts.append(parse(document, dialect, options))
+        tables += [dialect] * sides_matter(document, dialect, options)
+        del document
+    parts += [people_in(table, doubt, parts, options) for table, doubt in people_tables]
+    how += [how_read(part.label, part.dialect, part.first_row, part.skipped) for part in parts]
     refuse_doubtful_rows(label, (part.seen for part in parts))
-    snapshot, tally = merge([part.listed for part in parts])
+    has_header = any(part.dialect.header for part in parts)
     filtered = any(part.skipped["filtered row"] for part in parts)
+    edges = [parts.pop(0).edges for _ in range(len(parts))]
+    snapshot, tally = merge(edges)
     refuse_emptiness(label, len(snapshot.names), len(snapshot), has_header, filtered, options)
+    one_sided = len(snapshot) - tally.two_sided
+    refuse_one_sided(label, tables, one_sided, tally.two_sided)
+    if options.one_sided == "drop":
+        how.append(f"Dropped {counted(one_sided, 'friendship')} that only one side lists.")
+        snapshot = snapshot.with_friendships(tally.sides == BOTH_SIDES)
+        kept = zip(
+            snapshot.names_of(snapshot.low[:5]), snapshot.names_of(snapshot.high[:5]), strict=True
+        )
+        tally = replace(tally, sample=tuple(kept))
     return Reading(snapshot, tally, tuple(how), paths, tuple(cut_short))
 
 
@@ -72,53 +91,28 @@ def _documents(
 ) -> Iterator[Document]:
     for source in sources:
         if not is_path(source):
-            yield from_python(source)
+            yield from_python(source, options)
+    streams = (stream for source in filter(is_path, sources) for stream in streams_of(source))
+    for stream in with_small_ones_joined(streams):
+        if isinstance(stream, str):
+            how.append(f"{stream}: passed over, by its name")
             continue
-        for content in contents_of(source):
-            if content.data is None:
-                how.append(f"{content.label}: passed over, by its name")
-                continue
-            for document in documents_in(content.label, content.data, options.encoding):
-                if content.is_piped and not document.is_table and document.text.lacks_last_end():
-                    cut_short.append(content.label)
-                yield document
+        for document in documents_in(stream, options):
+            if stream.is_piped and isinstance(document.first, CutText):
+                document = replace(
+                    document, rest=_noting_a_cut(document.first, document.rest, cut_short)
+                )
+            yield document
 
 
-def decided(
-    documents: Iterable[Document], options: InputOptions
-) -> Iterator[tuple[CutText, Dialect]]:
-    """Give each document its dialect. One that is unclear alone, as a small part of Hadoop's
-    output may be, is weighed together with the others that have no header."""
-    unclear: list[tuple[Document, AmbiguousInput]] = []
-    pooled: list[Text] = []
-    for document in documents:
-        cut_text = CutText(document.text)
-        try:
-            dialect = decide(document, cut_text, options)
-        except AmbiguousInput as error:
-            if document.is_table:
-                raise
-            unclear.append((document, error))
-            pooled.append(cut_text.text)
-            continue
-        if not (dialect.header or dialect.preamble or document.is_table):
-            pooled.append(cut_text.text)
-        has_lines = len(cut_text.lines(dialect)[0]) > 0
-        yield cut_text, with_filters(document, dialect, options) if has_lines else dialect
-    if not unclear:
-        return
-    joined = Text("", b"\n".join(text.data[: text.size] for text in pooled))
-    try:
-        if len(pooled) == 1:
-            raise unclear[0][1]
-        together = replace(unclear[0][0], text=joined)
-        dialect = decide(together, CutText(joined), replace(options, header=False))
-    except AmbiguousInput:
-        raise unclear[0][1] from None
-    for document, doubt in unclear:
-        if "--layout" not in doubt.advice:  # other files say nothing of this one's header
-            raise doubt
-        yield CutText(document.text), with_filters(document, replace(dialect, preamble=0), options)
+def _noting_a_cut(first: CutText, rest: Iterable[Block], cut_short: list[str]) -> Iterator[Block]:
+    last: Block = first
+    for last in rest:
+        yield last
+    assert isinstance(last, CutText)
+    has_ends = b"\n" in first.text.data or b"\r" in first.text.data
+    if has_ends and last.text.size and last.text.data[last.text.size - 1] not in b"\r\n":
+        cut_short.append(first.label)
 
 
 def refuse_emptiness(
@@ -144,7 +138,7 @@ def refuse_emptiness(
 
 
 def how_read(label: str, dialect: Dialect, first_row: str | None, skipped: Counter[str]) -> str:
-    first = "no rows" if first_row is None else f"first row {shortened(first_row)!r}"
+    first = "no rows" if first_row is None else f"first row {first_row!r}"
     counts = ", ".join(counted(count, what) for what, count in skipped.items())
     return f"{label}: {dialect}; {first}" + (f"; skipped {counts}" if counts else "")
 

@@ -12,10 +12,10 @@ import polars as pl
 
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.dialect import ANY_SEPARATOR, BLANKS, POINTERS, kinds_in
+from graphfriends.loader.reader.doubt import Undecided
 from graphfriends.loader.reader.options import Layout
 from graphfriends.loader.reader.scan import Masks
 from graphfriends.loader.reader.text import Spans, shortened
-from graphfriends.model.errors import AmbiguousInput
 
 CELLS_WEIGHED = 1000
 BRACKETS = "[](){}"
@@ -198,10 +198,7 @@ def friend_separators(cells: Cells, used: int, layout: Layout | None, needs_proo
     return 0
 
 
-def _two_readings(cells: Cells, trial: _Trial, several: Layout, one: Layout) -> AmbiguousInput:
-    first = shortened(trial.pieces[0] if len(trial.pieces) else "")
-    return AmbiguousInput(
-        f"{cells.heads.text.label} has two readings: {shortened(trial.example)!r} is either one "
-        f"name or several, starting with {first!r}.",
-        f"Choose one name with --layout {one}, or several with --layout {several}.",
-    )
+def _two_readings(cells: Cells, trial: _Trial, several: Layout, one: Layout) -> Undecided:
+    cause = f"{cells.heads.text.label} has two readings: {shortened(trial.example)!r} "
+    cause += "is either one name or several."
+    return Undecided(cause, {"layout": one}, {"layout": several})

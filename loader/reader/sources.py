@@ -1,4 +1,4 @@
-"""From paths to contents: folders, standard input, archives and encodings."""
+"""From paths to streams of bytes: folders, standard input and archives."""
 
 import bz2
 import gzip
@@ -11,20 +11,17 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
-
-import webencodings
+from typing import Any
 
 from graphfriends.loader.reader.folders import files_in, is_hidden, is_paperwork, refuse_table_log
-from graphfriends.loader.reader.text import MAX_TEXT_BYTES, too_large
 from graphfriends.model.errors import BadInput, BadUsage
 
 STANDARD_INPUT = "standard input"
-# Real friend lists shrink 3 to 30 times. Past this size and ratio an archive is a bomb.
+OPENING_BYTES = 1 << 16
+# Real friend lists shrink 3 to 30 times. Past this size and ratio a file is a bomb.
 FREE_UNPACKED_BYTES = 200 * 10**6
 MAX_UNPACK_RATIO = 200
 MAX_NESTING = 3
@@ -34,141 +31,147 @@ _DECOMPRESSORS: dict[bytes, Any] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\0": lzma.open,
 }
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+# zipfile raises the last two for passwords and bad names.
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    RuntimeError,
+    ValueError,
+)
 # A pipe that is read a second time is empty, which would pass for a file with no rows.
 _drained: set[tuple[int, int]] = set()
 
 
-@dataclass(frozen=True)
-class Content:
-    """One unpacked file; `data` is None for one that is passed over."""
+class Allowance:
+    """How much one file may unpack to, given how much of it has been read."""
 
-    label: str
-    data: bytes | None
-    is_piped: bool = False
+    def __init__(self, label: str, packed: int = 0) -> None:
+        self._label, self._packed, self._unpacked = label, packed, 0
+
+    def earn(self, size: int) -> None:
+        self._packed += size
+
+    def spend(self, size: int) -> None:
+        self._unpacked += size
+        if self._unpacked > max(FREE_UNPACKED_BYTES, MAX_UNPACK_RATIO * self._packed):
+            raise BadInput(
+                f"{self._label} unpacks to over {MAX_UNPACK_RATIO} times its size, which is past "
+                "the limit. If it is sound, save it as plain text."
+            )
 
 
-def contents_of(path: str | Path) -> Iterator[Content]:
+class Stream:
+    """One unpacked file, to be read once and before the next. Its `opening` can be looked at."""
+
+    def __init__(
+        self, label: str, file: Any, count: Callable[[int], None], is_piped: bool = False
+    ) -> None:
+        self.label, self.is_piped = label, is_piped
+        self._file, self._count = file, count
+        self.opening = self._unread = self._take(OPENING_BYTES)
+
+    def read(self, size: int = -1) -> bytes:
+        if size < 0:
+            return b"".join(iter(lambda: self.read(1 << 24), b""))
+        data, self._unread = self._unread[:size], self._unread[size:]
+        return data + self._take(size - len(data)) if len(data) < size else data
+
+    def _take(self, size: int) -> bytes:
+        with _damage_named(self.label):
+            data: bytes = self._file.read(size)
+        self._count(len(data))
+        return data
+
+
+@contextmanager
+def _damage_named(label: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise BadInput(f"{label} is damaged, truncated or locked: {error}.") from error
+
+
+def streams_of(path: str | Path) -> Iterator[Stream | str]:
+    """Yield each file, or just its label if it is passed over by its name."""
     label = os.fspath(path)
     try:
         if label == "-":
-            yield from _contents(STANDARD_INPUT, sys.stdin.buffer, is_shared=True)
+            yield from _opened(STANDARD_INPUT, sys.stdin.buffer, is_shared=True)
             return
         for label, is_passed_over in files_in(os.fspath(path)):
             if is_passed_over:
-                yield Content(label, None)
+                yield label
                 continue
             with open(label, "rb") as file:
-                yield from _contents(label, file, is_shared=False)
+                yield from _opened(label, file, is_shared=False)
     except OSError as error:
         cause = error.strerror or error
         raise BadInput(f"Cannot read {error.filename or label}: {cause}.") from error
 
 
-def _contents(label: str, file: IO[bytes], is_shared: bool) -> Iterator[Content]:
+def _opened(label: str, file: Any, is_shared: bool) -> Iterator[Stream | str]:
     """`is_shared` says that other readers of this file start where we stop."""
     status = None
     with suppress(io.UnsupportedOperation):  # a program may have replaced standard input
         status = os.fstat(file.fileno())
-    size = status.st_size if status and stat.S_ISREG(status.st_mode) else 0
-    if size > MAX_TEXT_BYTES:
-        raise too_large(label)
-    # A pipe or a device has no size, and perhaps no end.
-    data = file.read() if size else _read_within(file, MAX_TEXT_BYTES, label)
     is_piped = not status or stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode)
+    allowance = Allowance(label)
+    stream = Stream(label, file, allowance.earn, is_piped)
     if status and (is_shared or is_piped):
         identity = status.st_dev, status.st_ino
-        if data:
+        if stream.opening:
             _drained.add(identity)
         elif identity in _drained:
             raise BadUsage(f"Cannot read {label} a second time. Give one of the two as a file.")
-    for content in _unpacked(label, data):
-        yield replace(content, is_piped=is_piped)
-
-
-def _read_within(file: IO[bytes], limit: int, label: str) -> bytes:
-    buffer = io.BytesIO()
-    while chunk := file.read(1 << 24):
-        buffer.write(chunk)
-        if buffer.tell() > MAX_TEXT_BYTES:
-            raise too_large(label)
-        if buffer.tell() > limit:
-            raise BadInput(
-                f"{label} unpacks to over {MAX_UNPACK_RATIO} times its size, which is past the "
-                "limit. If it is sound, unpack it yourself."
-            )
-    return buffer.getvalue()
-
-
-def _unpacked(label: str, data: bytes) -> Iterator[Content]:
-    room = max(FREE_UNPACKED_BYTES, MAX_UNPACK_RATIO * len(data))
-
-    def unpack(label: str, data: bytes, depth: int) -> Iterator[Content]:
-        nonlocal room
-        members = _members(label, data)
-        if members is None:
-            yield Content(label, data)
-            return
-        if depth == MAX_NESTING:
-            raise BadInput(f"{label} has archives nested more than {MAX_NESTING} deep.")
-        for name, file in members:
-            path = PurePosixPath(name)
-            inner_label = f"{label}/{name}" if name else label
-            for part in path.parts:
-                refuse_table_log(label, part)
-            if is_paperwork(path.name):
-                yield Content(inner_label, None)
-            elif not any(map(is_hidden, path.parts)):
-                inner = _read_within(file, room, inner_label)
-                room -= len(inner)
-                yield from unpack(inner_label, inner, depth + 1)
-
-    try:
-        yield from unpack(label, data, 0)
-    except (*_DAMAGE, RuntimeError, ValueError) as error:  # zipfile's for passwords and bad names
-        raise BadInput(f"{label} is damaged, truncated or locked: {error}.") from error
+    return _unpacked(stream, allowance, depth=0)
 
 
 def is_packed(opening: bytes) -> bool:
-    is_compressed = any(re.match(magic, opening) for magic in _DECOMPRESSORS)
-    return is_compressed or opening.startswith(_ZIP) or _is_tar(opening)
+    is_tar = opening[257:263] in (b"ustar\0", b"ustar ") and 0 in opening[:257]
+    return is_tar or opening.startswith(ZIP) or any(re.match(m, opening) for m in _DECOMPRESSORS)
 
 
-def _is_tar(data: bytes) -> bool:
-    return data[257:263] in (b"ustar\0", b"ustar ") and 0 in data[:257]
+def _unpacked(stream: Stream, allowance: Allowance, depth: int) -> Iterator[Stream | str]:
+    if not is_packed(stream.opening):
+        yield stream
+        return
+    if depth == MAX_NESTING:
+        raise BadInput(f"{stream.label} has archives nested more than {MAX_NESTING} deep.")
+    for name, file in _members(stream):
+        if name is None:
+            yield Stream(stream.label, file, lambda size: None)
+            continue
+        path, label = PurePosixPath(name), f"{stream.label}/{name}" if name else stream.label
+        for part in path.parts:
+            refuse_table_log(stream.label, part)
+        if is_paperwork(path.name):
+            yield label
+        elif not any(map(is_hidden, path.parts)):
+            inner = Stream(label, file, allowance.spend, stream.is_piped)
+            yield from _unpacked(inner, allowance, depth + 1)
 
 
-def _members(label: str, data: bytes) -> Iterator[tuple[str, IO[bytes]]] | None:
-    """Return what is packed in `data`, or None if it is no archive."""
-    for magic, decompress in _DECOMPRESSORS.items():
-        if re.match(magic, data):
-            return iter([("", decompress(io.BytesIO(data)))])
-    if data.startswith(_ZIP):
+def _members(stream: Stream) -> Iterator[tuple[str | None, Any]]:
+    """Yield each member's name, which is empty in a compressed file and None for a workbook."""
+    with _damage_named(stream.label):
+        for magic, decompress in _DECOMPRESSORS.items():
+            if re.match(magic, stream.opening):
+                yield "", decompress(stream)
+                return
+        if not stream.opening.startswith(ZIP):
+            with tarfile.open(fileobj=stream, mode="r|") as bundle:  # type: ignore[call-overload]
+                yield from ((m.name, bundle.extractfile(m)) for m in bundle if m.isfile())
+            while stream.read(1 << 20):
+                pass  # a checksum at the end may show damage
+            return
+        data = stream.read()
         archive = zipfile.ZipFile(io.BytesIO(data))
         if "xl/workbook.xml" in archive.namelist():
-            if sum(member.file_size for member in archive.infolist()) > MAX_TEXT_BYTES:
-                raise too_large(label)
-            return None
-        return ((m.filename, archive.open(m)) for m in archive.infolist() if not m.is_dir())
-    if _is_tar(data):
-        bundle = tarfile.TarFile(fileobj=io.BytesIO(data))
-        return ((m.name, file) for m in bundle if m.isfile() and (file := bundle.extractfile(m)))
-    return None
-
-
-def decoded(label: str, data: bytes, encoding: str | None) -> str:
-    try:
-        text: str = webencodings.decode(data, encoding or "utf-8", errors="strict")[0]
-    except LookupError as error:
-        raise BadUsage(
-            f"{encoding!r} is not an encoding. Try cp1252, gb18030 or utf-16."
-        ) from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput(
-            f"{label}, line {line}: not {encoding or 'UTF-8'} text.",
-            "Unless it is a binary file, name its encoding: --encoding cp1252 (Western) or "
-            "--encoding gb18030 (Chinese).",
-        ) from error
-    return text
+            yield None, io.BytesIO(data)
+        else:
+            yield from ((m.filename, archive.open(m)) for m in archive.infolist() if not m.is_dir())

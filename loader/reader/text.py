@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.scan import Masks, Offsets
-from graphfriends.model.arrays import Bytes
+from graphfriends.model.arrays import Bytes, Mask
 from graphfriends.model.errors import BadInput
 from graphfriends.model.names import PADDING
 
 SLACK = bytes(16)
-MAX_TEXT_BYTES = 4 * 10**9  # offsets have 32 bits
-MAX_LINE_BYTES = 256 * 10**6
 SHOWN_CHARACTERS = 60
+# Each call to polars costs as much as Python takes for this many cells.
+FEW_CELLS = 300
+_UNCLEAN = r"[^!#-\[\]-~ \x00]|^ | $|\x00 | \x00"
 
 
 def shortened(text: str) -> str:
@@ -27,14 +28,16 @@ def shortened(text: str) -> str:
 
 
 class Text:
-    """One file's content as UTF-8. `first_line` is None where its place in the file is unknown."""
+    """Whole lines of one file, as UTF-8. `first_line` is None where their place is unknown.
 
-    def __init__(self, label: str, content: bytes, first_line: int | None = 1) -> None:
-        self.label = label
-        self.first_line = first_line
+    In a `literal` one, each cell is exactly what it holds, with no quotes to take off.
+    """
+
+    def __init__(
+        self, label: str, content: bytes, first_line: int | None = 1, is_literal: bool = False
+    ) -> None:
+        self.label, self.first_line, self.is_literal = label, first_line, is_literal
         self.size = len(content)
-        if self.size > MAX_TEXT_BYTES:
-            raise too_large(label)
         self.data = content + SLACK
         self.bytes = np.frombuffer(self.data, np.uint8)
         if (nul := content.find(0)) >= 0:
@@ -44,11 +47,6 @@ class Text:
     @cached_property
     def most_cells(self) -> int:
         return scan.count_special_bytes(self.bytes, self.size) + 2
-
-    def lacks_last_end(self) -> bool:
-        """Do the lines have ends, but for the last?"""
-        last_end = max(self.data.rfind(b"\n"), self.data.rfind(b"\r"))
-        return 0 <= last_end < self.size - 1
 
     def error(self, offset: int, problem: str, advice: str = "") -> BadInput:
         line = re.compile(rb"[^\r\n\0]{0,400}").match(self.data, offset)
@@ -64,24 +62,24 @@ class Text:
 
         `markers` start comments; those that also start names need a space after them.
         """
+        count, lines, kinds = self._found_lines(markers, name_starts)
+        if count < 0:
+            raise self.error(-count - 1, "a quote is opened and never closed")
+        return lines[:count], kinds[:count]
+
+    def open_quote(self, markers: str) -> int | None:
+        """Return the start of the line on which a quote is left open, if one is."""
+        count = self._found_lines(markers, "")[0]
+        return -count - 1 if count < 0 else None
+
+    def _found_lines(self, markers: str, name_starts: str) -> tuple[int, "Spans", Masks]:
         levels = np.zeros(256, np.uint8)
         levels[list(markers.encode())] = 2
         levels[list(name_starts.encode())] = 1
         starts, ends = np.empty((2, self.most_cells), np.uint32)
         kinds = np.empty(self.most_cells, np.uint16)
         count = scan.find_lines(self.bytes, self.size, levels, starts, ends, kinds)
-        if count < 0:
-            raise self.error(-count - 1, "a quote is opened and never closed")
-        lines = Spans(self, starts[:count], ends[:count])
-        if self.size > MAX_LINE_BYTES and lines.lengths.max(initial=0) > MAX_LINE_BYTES:
-            limit = f"{MAX_LINE_BYTES // 10**6} MB"
-            raise self.error(lines.starts[lines.lengths.argmax()], f"the line is over {limit} long")
-        return lines, kinds[:count]
-
-
-def too_large(label: str) -> BadInput:
-    limit = f"{MAX_TEXT_BYTES // 10**9} GB"
-    return BadInput(f"{label} is over the limit of {limit} a file. Split it, or use --spark.")
+        return count, Spans(self, starts, ends), kinds
 
 
 @dataclass(frozen=True)
@@ -93,10 +91,11 @@ class Spans:
     ends: Offsets
 
     @classmethod
-    def of(cls, strings: pl.Series) -> "Spans":
+    def of(cls, strings: pl.Series, label: str = "", is_literal: bool = False) -> "Spans":
         lengths = strings.str.len_bytes().to_numpy()
         ends = (np.cumsum(lengths + 1) - 1).astype(np.uint32)
-        return cls(Text("", strings.str.join("\n").item().encode()), ends - lengths, ends)
+        content = strings.str.join("\n").cast(pl.Binary).item()
+        return cls(Text(label, content, None, is_literal), ends - lengths, ends)
 
     @classmethod
     def of_joined(cls, lists: pl.Series) -> "Spans":
@@ -144,35 +143,91 @@ class Spans:
         vocabulary = Vocabulary()
         vocabulary.number(self)
         words = vocabulary.words()
-        names = cleaned(words)
+        names = cleaned(words, self.text.is_literal)
         return words if names is words else names.unique(maintain_order=True)
 
     def strings(self) -> pl.Series:
         """Return the name in each cell."""
+        if len(self) <= FEW_CELLS:
+            data, edges = self.text.data, zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+            cells = pl.Series([data[start:end].decode() for start, end in edges], dtype=pl.String)
+            return cleaned(cells, self.text.is_literal)
         names, places = self.distinct()
-        return names.gather(places)
+        return names[places]
 
     def distinct(self) -> tuple[pl.Series, Offsets]:
         """Return the names in these cells, each spelling once, and every cell's place in them."""
         vocabulary = Vocabulary()
         numbers = vocabulary.number(self)
-        return cleaned(vocabulary.words()), numbers
+        return cleaned(vocabulary.words(), self.text.is_literal), numbers
 
     def unquoted(self) -> "Spans":
         """Return the same cells without their quotes, so that they can be split further."""
-        return Spans.of(self.strings()) if (self.first_bytes() == scan.QUOTE).any() else self
+        is_plain = not self.text.is_literal and scan.QUOTE not in self.first_bytes()
+        return self if is_plain else Spans.of(self.strings())
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Spans cut into cells. Row n has the cells from `firsts[n]` up to `firsts[n + 1]`."""
+    """A table of cells, from text or from anywhere else. Row n has those from `firsts[n]` up to
+    `firsts[n + 1]`, and no empty one at its end."""
 
     lines: Spans
     firsts: Offsets
     cells: Spans
+    numbers: Offsets | None = None  # of the rows in a typed table, which has no lines
+
+    @classmethod
+    def of(cls, label: str, columns: list[pl.Series], numbers: Offsets) -> "Rows":
+        cells = Spans.of(pl.concat([pl.Series(dtype=pl.String), *columns]), label, is_literal=True)
+        width, height = len(columns), len(numbers)
+        starts, ends = (
+            np.stack(np.split(edge, max(width, 1)), 1) for edge in (cells.starts, cells.ends)
+        )
+        widths = np.full(height, width)
+        if not (cells.lengths[-height:] > 0).all():
+            is_kept = np.logical_or.accumulate((ends > starts)[:, ::-1], axis=1)[:, ::-1]
+            starts, ends, widths = starts[is_kept], ends[is_kept], is_kept.sum(axis=1)
+        firsts = np.append(0, widths.cumsum()).astype(np.uint32)
+        no_lines = Spans(cells.text, *np.zeros((2, height), np.uint32))
+        return cls(no_lines, firsts, Spans(cells.text, starts.ravel(), ends.ravel()), numbers)
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def __getitem__(self, chosen: slice | Mask) -> "Rows":
+        numbers = None if self.numbers is None else self.numbers[chosen]
+        if isinstance(chosen, slice):
+            start, stop, _ = chosen.indices(len(self))
+            firsts = self.firsts[start : max(start, stop) + 1]
+            cells = self.cells[firsts[0] : firsts[-1]]
+            return Rows(self.lines[chosen], firsts - firsts[0] if start else firsts, cells, numbers)
+        firsts = np.append(0, self.widths[chosen].cumsum()).astype(np.uint32)
+        return Rows(self.lines[chosen], firsts, self.cells[np.repeat(chosen, self.widths)], numbers)
+
+    @property
+    def label(self) -> str:
+        return self.cells.text.label
+
+    @property
+    def width(self) -> int:
+        return int(self.widths.max(initial=0))
+
+    def row(self, index: int) -> list[str]:
+        return self.cells[self.firsts[index] : self.firsts[index + 1]].strings().to_list()
+
+    def shown(self, index: int) -> str:
+        return shortened(
+            self.lines.raw(index)
+            if self.numbers is None
+            else ", ".join(self[index : index + 1].cells[:30].strings())
+        )
+
+    def error(self, index: int, problem: str, advice: str = "") -> BadInput:
+        if self.numbers is None:
+            return self.lines.text.error(self.lines.starts[index], problem, advice)
+        place = f", row {self.numbers[index]}" if self.numbers[index] else ""
+        return BadInput(f"{self.label}{place}: {problem}: {self.shown(index)!r}.", advice)
 
     @cached_property
     def widths(self) -> Offsets:
@@ -220,10 +275,12 @@ class Vocabulary:
                 return numbers
             self._resize(self._bits + (3 if self._bits < 21 else 1))
 
-    def words(self) -> pl.Series:
+    def words(self, first: int = 0) -> pl.Series:
         count = int(self._known[0])
-        joined = str(self._pool[: self._pool_starts[count]].data, "utf-8")
-        return pl.Series([joined]).str.split("\0").explode().head(count)
+        joined = str(self._pool[self._pool_starts[first] : self._pool_starts[count]].data, "utf-8")
+        if count - first <= FEW_CELLS:
+            return pl.Series(joined.split("\0")[:-1], dtype=pl.String)
+        return pl.Series([joined]).str.split("\0").explode().head(count - first)
 
     def _add(self, text: Bytes, starts: Offsets, ends: Offsets, numbers: Offsets) -> int:
         state = (self._table, self._bits, self._pool, self._pool_starts, self._known)
@@ -239,10 +296,16 @@ class Vocabulary:
         self._add(words, bounds[:-1], bounds[1:] - 1, np.empty(len(bounds), np.uint32))
 
 
-def cleaned(cells: pl.Series) -> pl.Series:
+def cleaned(cells: pl.Series, is_literal: bool = False) -> pl.Series:
     """Turn cells into names: unquoted, trimmed and in NFC. A dump's NULL, `\\N`, is empty."""
-    if not cells.str.join("").str.contains(r"[^!#-\[\]-~ ]").item():
+    if len(cells) <= FEW_CELLS:
+        is_clean = not re.search(_UNCLEAN, "\0".join(cells.to_list()))
+    else:
+        is_clean = not cells.str.join("\0").str.contains(_UNCLEAN).item()
+    if is_clean:
         return cells
+    if is_literal:
+        return cells.str.strip_chars(PADDING).str.normalize("NFC")
     cell = pl.first().str.strip_chars(PADDING)
     quoted = cell.str.contains(r'^"(?:[^"]|"")*"$')
     inside = (
