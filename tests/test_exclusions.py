@@ -82,15 +82,12 @@ def test_what_counts_as_a_misspelling(typed, word, is_slip):
 
 def test_a_file_that_matches_nobody_is_refused(either, tmp_path, monkeypatch):
     file = tmp_path / "blocks.csv"
-    for text in (
-        "100.0,600.0\n",
-        "200.0,600.0\n100,300\n",
-        "8,9\n",
-        "".join(f"100,{n}\n" for n in range(10)),
-    ):
+    for text in ("u200,u600\n", "8,9\n", "".join(f"100,{n}\n" for n in range(10))):
         file.write_text("user,blocked\n" + text)
         with pytest.raises(GraphFriendsError, match=r"blocks\.csv"):
             either.suggest(200, exclude_pairs=[FRIENDS, file])
+    file.write_text("user,blocked\n200.0,600.0\n")  # as pandas writes ids beside a null
+    assert [one.name for one in either.suggest(200, exclude_pairs=file)] == ["500"]
     monkeypatch.setattr(excluded, "PAIRS_A_BLOCK", 4)
     file.write_text("".join(f"100,{n}\n" for n in range(10)) + "600,200\n")
     assert [one.name for one in either.suggest(200, exclude_pairs=file)] == ["500"]
