@@ -3,7 +3,9 @@
 import os
 import re
 import sys
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -11,6 +13,8 @@ from typing import Generic, TypeVar
 from graphfriends.model.errors import BadUsage
 
 Value = TypeVar("Value")
+
+NAMING_SECONDS = 0.2
 
 _polars_started_in: int | None = None
 
@@ -50,11 +54,24 @@ def require_polars() -> None:
 def _notice_polars_threads() -> None:
     """The application may have started them by its own use of polars."""
     global _polars_started_in
-    if _polars_started_in is None and "polars" in sys.modules:
-        for name_file in Path("/proc/self/task").glob("*/comm"):
-            with suppress(OSError):
-                if re.match(r"polars-\d|async-executor", name_file.read_text()):
-                    _polars_started_in = os.getpid()
+    deadline = time.monotonic() + NAMING_SECONDS
+    while _polars_started_in is None and "polars" in sys.modules:
+        threads = dict(_native_threads())
+        if any(re.match(r"polars-\d|async-executor", name) for name in threads):
+            _polars_started_in = os.getpid()
+        elif not any(threads.values()) or time.monotonic() > deadline:
+            return
+        time.sleep(0.001)
+
+
+def _native_threads() -> Iterator[tuple[str, bool]]:
+    """Yield each one's name, and whether it waits to run: a new thread has yet to name itself."""
+    ours = {str(thread.native_id) for thread in threading.enumerate()}
+    for task in Path("/proc/self/task").glob("*"):
+        with suppress(OSError):
+            name, _, state = (task / "stat").read_text().partition("(")[2].rpartition(") ")
+            if task.name not in ours:
+                yield f"{name} {task.name}", state.startswith("R")
 
 
 if hasattr(os, "register_at_fork"):
