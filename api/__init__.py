@@ -15,13 +15,22 @@ from graphfriends.model.errors import (
     UnfinishedLoad,
     UnknownPerson,
 )
-from graphfriends.model.results import Evaluation, LoadReport, Removed, Stats, Suggestion
+from graphfriends.model.results import (
+    Backup,
+    Evaluation,
+    LoadReport,
+    Removed,
+    Score,
+    Stats,
+    Suggestion,
+)
 
 if TYPE_CHECKING:
     from graphfriends._friend_graph import FriendGraph
 
 __all__ = [
     "AmbiguousInput",
+    "Backup",
     "BadInput",
     "BadUsage",
     "DatabaseError",
@@ -34,6 +43,7 @@ __all__ = [
     "QueryTimeout",
     "ReadOnlyGraph",
     "Removed",
+    "Score",
     "Stats",
     "Suggestion",
     "UnfinishedLoad",

@@ -10,11 +10,15 @@ from graphfriends._questions import Questions
 from graphfriends.cypher.statements import Schema, Statements
 from graphfriends.engines.cypher import CypherEngine
 from graphfriends.engines.engine import Engine
+from graphfriends.formats.files import check_destination
 from graphfriends.loader.reader.options import InputKeywords, InputOptions
 from graphfriends.model.arrays import derived
+from graphfriends.model.attributes import Value
 from graphfriends.model.errors import BadUsage, ReadOnlyGraph
+from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED, LinkKind
+from graphfriends.model.listing import is_path
 from graphfriends.model.names import Person
-from graphfriends.model.results import LoadReport, Removed
+from graphfriends.model.results import Backup, LoadReport, Removed
 from graphfriends.store.stored_graph import StoredGraph
 from graphfriends.store.writer import Writer
 
@@ -74,18 +78,21 @@ class FriendGraph(Questions):
         from graphfriends.engines.memory import MemoryEngine
         from graphfriends.loader.reader.read import read
 
-        reading = read(sources, InputOptions.of(**options))
+        reading = read(sources, chosen := InputOptions.of(**options))
         for note in reading.notes():
             logging.getLogger("graphfriends").info(note)
-        inputs = [path if path == "-" else os.path.abspath(path) for path in reading.paths]
+        paths = [*reading.paths, *filter(is_path, chosen.people)]
+        inputs = [path if path == "-" else os.path.abspath(path) for path in paths]
         return cls(MemoryEngine(reading.snapshot), None, inputs)
 
     @staticmethod
-    def inspect(*sources: Any, **options: Unpack[InputKeywords]) -> LoadReport:
+    def inspect(
+        *sources: Any, kind: LinkKind | None = None, **options: Unpack[InputKeywords]
+    ) -> LoadReport:
         """Report what `load` would read, with no database."""
-        from graphfriends.loader.reader.read import read
+        from graphfriends.loader.loading import read_as
 
-        return read(sources, InputOptions.of(**options)).report()
+        return read_as(kind, sources, InputOptions.of(**options)).report()
 
     def close(self) -> None:
         """Close what `open` opened. The private server keeps running."""
@@ -104,6 +111,7 @@ class FriendGraph(Questions):
     def load(
         self,
         *sources: Any,
+        kind: LinkKind | None = None,
         replace: bool = False,
         confirm: bool | Callable[[str], bool] = False,
         max_removed: float | None = None,
@@ -112,17 +120,21 @@ class FriendGraph(Questions):
         """Add people and friendships from paths, pairs, a mapping of lists, a data frame or a
         networkx graph. All the input is read and checked before anything is written.
 
+        `people` takes a table of their attributes, and `since` names a column of dates. With a
+        `kind`, the pairs are "blocks", "requests" or "dismissals".
+
         `replace` makes the graph equal to the input. Removing over a tenth of it needs
         `confirm`: True, or a function that is given the question and answers it. `max_removed`
         takes the place of both: up to that share is removed unasked, and more is refused.
         """
         from graphfriends.loader.loading import Guard, load
 
-        guard = Guard(str(self._writer), replace, confirm, max_removed)
+        guard = Guard(str(self._writer), kind, replace, confirm, max_removed)
         return load(self._writer, sources, InputOptions.of(**options), guard)
 
     def add(self, person: Person, friend: Person) -> bool:
-        """Add one friendship, and its people if need be. Return whether it is new."""
+        """Add one friendship, and its people if need be. Return whether it is new. A block
+        between them is an error."""
         return self._writer.add(person, friend)
 
     def remove(self, person: Person, friend: Person) -> bool:
@@ -131,15 +143,62 @@ class FriendGraph(Questions):
 
     def dismiss(self, person: Person, other: Person, *, undo: bool = False) -> bool:
         """Never suggest `other` to `person`. Return whether that changed anything."""
-        return self._writer.dismiss(person, other, undo)
+        return self._writer.link(DISMISSED, person, other, undo)
+
+    def block(self, person: Person, other: Person, *, undo: bool = False) -> bool:
+        """End their friendship, refuse a new one, and suggest neither to the other. Return whether
+        the block is new, or with `undo` whether there was one."""
+        return self._writer.link(BLOCKED, person, other, undo)
+
+    def request(self, person: Person, other: Person, *, undo: bool = False) -> bool:
+        """Note that `person` has asked `other`, so that neither is suggested to the other. Return
+        whether that changed anything: between friends, or across a block, it does not."""
+        return self._writer.link(REQUESTED, person, other, undo)
+
+    def set_person(self, person: Person, /, **values: Value | None) -> bool:
+        """Set attributes, adding the person if need be. None or "" removes one. Return whether
+        that changed anything."""
+        return self._writer.set_person(person, values)
 
     def forget(self, person: Person) -> None:
-        """Erase a person, with every relationship and property that they have."""
+        """Erase a person, with every relationship and property that they have. Later loads skip
+        them, until `add`, `set_person` or `clear`. It may be repeated."""
         self._writer.forget(person)
 
+    def is_forgotten(self, person: Person) -> bool:
+        return self._writer.is_forgotten(person)
+
     def clear(self) -> Removed:
-        """Erase all friendships and dismissals, and the people who carry nothing else."""
+        """Erase all that graphfriends wrote. People who carry anything else stay."""
         return self._writer.clear()
+
+    def backup(self, path: str | Path) -> Backup:
+        """Save all that graphfriends stored, as it was at one moment, to a file that only its
+        owner can read."""
+        from graphfriends.store import backup_file, backups
+
+        if self._stored is None or not self._stored.is_ours:
+            raise BadUsage(
+                "A backup holds what graphfriends stored, and it did not store this graph."
+            )
+        check_destination(path := Path(path))
+        contents = backups.take(self._stored.statements)
+        backup_file.write_backup(path, contents)
+        return backups.summary(contents.snapshot)
+
+    def restore(self, path: str | Path, *, confirm: bool | Callable[[str], bool] = False) -> Backup:
+        """Put a backup in place of the graph. If that has people, it needs `confirm`, as in `load`.
+        Whoever has been forgotten since stays so."""
+        from graphfriends.loader.loading import as_command, require_yes
+        from graphfriends.store.backup_file import read_backup
+
+        def approve(people: int, friendships: int) -> None:
+            require_yes(
+                confirm, f"replace {people:,} people and {friendships:,} friendships in {self}"
+            )
+
+        writer, command = self._writer, as_command(["restore", os.path.abspath(path)])
+        return writer.restore(read_backup(Path(path)), command, approve)
 
     def unfinished_loads(self) -> list[str]:
         """Return a command for each load that is under way or was cut short, to finish it."""

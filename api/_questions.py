@@ -2,23 +2,28 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from graphfriends.engines.engine import Engine
 from graphfriends.formats.output import Format, Output
 from graphfriends.loader.reader.overlap import refuse_output_in_input
+from graphfriends.loader.reader.values import sides_of
+from graphfriends.model.attributes import Value
 from graphfriends.model.errors import BadUsage
-from graphfriends.model.listing import is_path, one_or_more
+from graphfriends.model.listing import is_frame, is_path, one_or_more
 from graphfriends.model.names import Person
+from graphfriends.model.rankings import Rank, ranking_named
 from graphfriends.model.requests import (
     CommonRequest,
     EvaluateRequest,
     Pairs,
     SuggestKeywords,
     SuggestRequest,
+    attribute_list,
 )
-from graphfriends.model.results import Evaluation, Stats, Suggestion
+from graphfriends.model.results import Evaluation, Score, Stats, Suggestion
 from graphfriends.model.table import Table
 
 if TYPE_CHECKING:
@@ -33,21 +38,64 @@ class Questions:
         self._inputs = inputs  # the paths that it was read from
 
     def friends(self, person: Person) -> list[str]:
-        """Return a person's friends, in the order of names."""
-        return self._engine.common([self._engine.name_of(person)])
+        """Return a person's friends, in the order of names, private or not."""
+        return self._engine.friends(self._engine.name_of(person))
 
     def common(self, person: Person, other: Person, *more: Person) -> list[str]:
-        """Return the friends that all of them share. They need not be friends themselves."""
+        """Return the friends that all of them share, but for the private. They need not be friends
+        themselves."""
         names = dict.fromkeys(map(self._engine.name_of, (person, other, *more)))
         return self._engine.common(list(names))
+
+    def attributes(
+        self, people: Person | Iterable[Person], show: str | Iterable[str]
+    ) -> dict[str, dict[str, Value | None]]:
+        """Return some attributes of each of these people, in one round trip."""
+        names = list(map(self._engine.name_of, one_or_more("people", people)))
+        return self._engine.attributes(names, attribute_list("show", show))
+
+    def display_names(self, people: Iterable[Person]) -> dict[str, str]:
+        """Return the `display_name` of those who have one."""
+        return self._engine.display_names(
+            list(map(self._engine.name_of, one_or_more("people", people)))
+        )
+
+    def score(
+        self, person: Person, *others: Person | Iterable[Person], rank: Rank = "mutual"
+    ) -> list[Score]:
+        """Return how a person stands to each of the others, in their order and in one round trip.
+        Another who is unknown has the relation "unknown"."""
+        name, listed = (
+            self._engine.name_of(person),
+            [o for some in others for o in one_or_more("others", some)],
+        )
+        rows = self._engine.score(
+            [(name, self._engine.name_of(o)) for o in listed], ranking_named(rank)
+        )
+        if all(row.relation == "unknown" for row in rows):
+            self._engine.require([name])
+        return rows
+
+    def score_pairs(self, pairs: Any, *, rank: Rank = "mutual") -> list[Score]:
+        """Like `score` for pairs, a frame or a file, in which either person may be unknown."""
+        ranking = ranking_named(rank)
+        if is_path(pairs) or is_frame(pairs):
+            from graphfriends.loader.reader.excluded import without_options
+            from graphfriends.loader.reader.read import read_in_order
+
+            with without_options():
+                return self._engine.score(read_in_order(pairs), ranking)
+        sides = (map(self._engine.name_of, side) for side in sides_of(pairs))
+        return self._engine.score(list(zip(*sides, strict=True)), ranking)
 
     def suggest(
         self, person: Person, limit: int = 10, **options: Unpack[SuggestKeywords]
     ) -> list[Suggestion]:
         """Return whom a person should meet, best first. A limit of 0 gives everyone.
 
-        Options: `rank`, `min_mutual`, `fill="popular"`, and the exclusions, which apply before
-        the limit: `exclude` (people), `exclude_pairs` (anything that `load` takes) and
+        Options: `rank`, `min_mutual`, `offset`, `fill` ("popular" or "similar"), `show`
+        (attributes), and what applies before the limit: `only` (conditions), `same` (attributes),
+        `exclude` (people), `exclude_pairs` (anything that `load` takes) and
         `exclude_relationship` (types).
         """
         return next(iter(self.suggest_each([person], limit, **options).values()))
@@ -123,7 +171,8 @@ class Questions:
     def export(
         self, output: str | Path | None = None, format: Format | None = None
     ) -> "pl.DataFrame | None":
-        """Return every friendship once. A person alone has a null friend."""
+        """Return every friendship once. A person alone has a null friend. If any has a
+        date, there is a column `since`."""
         return self._delivered(self._engine.export, output, format)
 
     def stats(self) -> Stats:
@@ -145,7 +194,7 @@ class Questions:
             chosen = Output.choose(output, format)
             paths = map(os.fspath, filter(is_path, also_read))
             refuse_output_in_input(chosen.path, [*self._inputs, *paths])
-            chosen.write(make())
+            chosen.write(replace(make(), display_names=self._engine.display_names))
             return None
         if format is not None:
             raise BadUsage("A format is for a file: pass output too.")

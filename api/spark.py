@@ -4,7 +4,7 @@ A frame of friendships has the two people in its first two columns, as strings o
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from graphfriends.engines.spark import engine
 from graphfriends.loader.reader.options import InputKeywords, InputOptions
@@ -29,15 +29,25 @@ def suggest_all(
     limit: int = 10,
     *,
     via: bool = False,
+    people: Any = None,
+    id: str | None = None,
     **options: Unpack[SuggestKeywords],
 ) -> "DataFrame":
-    """Return the rows of `FriendGraph.suggest_all`, in no order across people. `exclude_pairs`
-    takes a DataFrame or paths."""
-    return engine.suggest_all(friendships, SuggestRequest.of(limit, via, **options))
+    """Return the rows of `FriendGraph.suggest_all`, in no order across people. `exclude_pairs` and
+    `people` take a DataFrame or paths, and `id` names the people's key column."""
+    request = SuggestRequest.of(limit, via, **options)
+    return engine.suggest_all(friendships, request, InputOptions.of(people=people, id=id))
 
 
 def common_all(
-    friendships: "DataFrame", pairs: Pairs = "friends", *, min_mutual: int = 0, lists: bool = True
+    friendships: "DataFrame",
+    pairs: Pairs = "friends",
+    *,
+    min_mutual: int = 0,
+    lists: bool = True,
+    people: Any = None,
+    id: str | None = None,
 ) -> "DataFrame":
     """Return the rows of `FriendGraph.common_all`, in no order across people."""
-    return engine.common_all(friendships, CommonRequest(pairs, min_mutual, lists))
+    request = CommonRequest(pairs, min_mutual, lists)
+    return engine.common_all(friendships, request, InputOptions.of(people=people, id=id))

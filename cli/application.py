@@ -4,21 +4,25 @@ from typing import Annotated
 
 import typer
 
-from graphfriends.cli import asking, changing, serving
+from graphfriends.cli import asking, changing, loading, serving
 from graphfriends.cli.options import with_groups
 from graphfriends.cli.talk import result
 
 COMMANDS = {
-    "Ask": (asking.suggest, asking.common, asking.friends, serving.browser),
+    "Ask": (asking.suggest, asking.common, asking.score, asking.friends, serving.browser),
     "Change": (
-        changing.load,
+        loading.load,
         changing.add,
         changing.remove,
+        changing.set_,
         changing.dismiss,
+        changing.block,
+        changing.request,
         changing.forget,
-        changing.clear,
-        changing.accept,
+        loading.clear,
+        loading.accept,
     ),
+    "Keep": (loading.backup, loading.restore),
     "Examine": (asking.export, asking.stats, asking.evaluate),
 }
 SERVER_COMMANDS = (serving.start, serving.stop, serving.status, serving.logs, serving.password)
@@ -51,11 +55,12 @@ def application(only: str | None = None) -> typer.Typer:
         no_args_is_help=True, pretty_exceptions_enable=False, context_settings=settings
     )
     app.callback()(_graphfriends)
-    known = [command.__name__ for commands in COMMANDS.values() for command in commands]
+    known = [command.__name__.rstrip("_") for commands in COMMANDS.values() for command in commands]
     for panel, commands in COMMANDS.items():
         for command in commands:
-            if only not in known or only == command.__name__:
-                app.command(rich_help_panel=panel)(with_groups(command))
+            name = command.__name__.rstrip("_")
+            if only not in known or only == name:
+                app.command(name, rich_help_panel=panel)(with_groups(command))
     if only not in known:
         server = typer.Typer(no_args_is_help=True, help="The private Neo4j.")
         for server_command in SERVER_COMMANDS:

@@ -1,22 +1,40 @@
 """The commands that print rows."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from graphfriends.cli.options import Cluster, Destination, Source, refuse_given
+from graphfriends.cli.options import Cluster, Destination, Source, refuse_given, split
 from graphfriends.cli.talk import say
 from graphfriends.formats.output import Output
 from graphfriends.model.errors import BadUsage
 from graphfriends.model.rankings import RANKINGS, Rank
 from graphfriends.model.requests import CommonRequest, Fill, Pairs, SuggestKeywords, SuggestRequest
-from graphfriends.model.table import FRIEND_COLUMNS, Kind, Table
+from graphfriends.model.table import (
+    FRIEND_COLUMNS,
+    SCORE_COLUMNS,
+    Columns,
+    Kind,
+    Table,
+    shown_columns,
+    shown_title,
+)
+
+if TYPE_CHECKING:
+    from graphfriends import FriendGraph
 
 Everyone = Annotated[bool, typer.Option("--all", help="Run the job on the whole graph.")]
 
 
-RANKS = list(RANKINGS)
+Show = Annotated[
+    list[str] | None, typer.Option(metavar="A,B", help="Add these attributes as columns.")
+]
+*_RANKS, _LAST_RANK = RANKINGS
+RankOption = Annotated[
+    Rank, typer.Option(metavar="RANK", help=f"{', '.join(_RANKS)} or {_LAST_RANK}.")
+]
 
 
 @dataclass(frozen=True)
@@ -26,10 +44,7 @@ class Choice:
     min_mutual: Annotated[
         int, typer.Option(min=1, metavar="N", help="The fewest mutual friends.")
     ] = 1
-    rank: Annotated[
-        Rank,
-        typer.Option(metavar="RANK", help=f"{', '.join(RANKS[:-1])} or {RANKS[-1]}."),
-    ] = "mutual"
+    rank: RankOption = "mutual"
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Never suggest this person. Repeatable."),
@@ -44,12 +59,28 @@ class Choice:
             metavar="TYPE", help="Never suggest people joined by this type, either way. Repeatable."
         ),
     ] = None
-    fill: Annotated[
-        Fill | None, typer.Option(help="Top up a short list with the best-connected.")
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILTER", help="Suggest only people who pass this, as in age>=18. Repeatable."
+        ),
     ] = None
+    same: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ATTRIBUTE", help="Suggest only people who share the person's value."),
+    ] = None
+    fill: Annotated[
+        Fill | None,
+        typer.Option(help="Top up a short list with the best-connected, or with people alike."),
+    ] = None
+    offset: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Skip so many, for the next page.")
+    ] = 0
+    show: Show = None
 
     def keywords(self) -> SuggestKeywords:
-        return cast(SuggestKeywords, {k: v for k, v in vars(self).items() if v not in (None, [])})
+        given = vars(self) | {"same": split(*self.same or ()), "show": split(*self.show or ())}
+        return cast(SuggestKeywords, {k: v for k, v in given.items() if v not in (None, [])})
 
 
 def suggest(
@@ -89,9 +120,9 @@ def suggest(
     if cluster.is_used(everyone, source, destination):
         from graphfriends.cli.cluster import run_on_spark
 
-        run_on_spark("suggest_all", cluster, source, destination, limit=limit, via=via, **options)
+        run_on_spark(replace(request, via=via), cluster, source, destination)
         return
-    output = destination.chosen(source.files, choice.exclude_pairs)
+    output = destination.chosen(source.paths, choice.exclude_pairs)
     with source.open(check_loads=not everyone) as graph:
         if not people:
             graph.suggest_all(
@@ -99,18 +130,44 @@ def suggest(
             )
             return
         found = graph.suggest_each(people, limit, **options)
-    rows = [
-        {"person": person, "position": position, "suggestion": one.name, **vars(one)}
-        for person, suggestions in found.items()
-        for position, one in enumerate(suggestions, 1)
-    ]
-    output.write(Table.of(request.columns, rows))
+        rows = [
+            {"person": person, "position": position, "suggestion": one.name, **vars(one)}
+            | _as_shown(one.attributes)
+            for person, suggestions in found.items()
+            for position, one in enumerate(suggestions, 1 + choice.offset)
+        ]
+        _write(output, graph, request.columns, rows)
     for person, suggestions in found.items():
         if not suggestions:
-            say(
-                f"No suggestions for {person}."
-                + ("" if choice.fill else " --fill popular would add some.")
-            )
+            advice = "" if choice.fill or choice.offset else " --fill popular would add some."
+            say(f"No {'more ' * bool(choice.offset)}suggestions for {person}.{advice}")
+
+
+def score(
+    people: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="ME OTHER...", help="A person, and others.", show_default=False),
+    ] = None,
+    pairs_from: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Score each pair in this file.")
+    ] = None,
+    rank: RankOption = "mutual",
+    *,
+    source: Source,
+    destination: Destination,
+) -> None:
+    """How given people stand to each other: their relation, mutual friends and score."""
+    if bool(people) == bool(pairs_from) or (people and len(people) < 2):
+        raise BadUsage(
+            "Name a person and others, as in `graphfriends score Lily Tom Jim`, or pass "
+            "--pairs-from FILE; not both."
+        )
+    output = destination.chosen(source.paths, [pairs_from] if pairs_from else None)
+    with source.open() as graph:
+        rows = (
+            graph.score(*people, rank=rank) if people else graph.score_pairs(pairs_from, rank=rank)
+        )
+        _write(output, graph, SCORE_COLUMNS, map(vars, rows))
 
 
 def common(
@@ -128,6 +185,7 @@ def common(
     min_mutual: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="With --all: the fewest common friends.")
     ] = None,
+    show: Show = None,
     *,
     source: Source,
     destination: Destination,
@@ -138,45 +196,47 @@ def common(
         raise BadUsage(
             "Name two people, as in `graphfriends common Lily Tom`, or pass --all; not both."
         )
+    if everyone:
+        refuse_given("--all", show=show)
     request = CommonRequest(pairs or "friends", min_mutual or 0)
     if cluster.is_used(everyone, source, destination):
         from graphfriends.cli.cluster import run_on_spark
 
-        run_on_spark("common_all", cluster, source, destination, **vars(request))
+        run_on_spark(request, cluster, source, destination)
         return
     if people:
         refuse_given("named people; it needs --all", pairs=pairs, min_mutual=min_mutual)
-    output = destination.chosen(source.files)
+    output = destination.chosen(source.paths)
     with source.open(check_loads=not everyone) as graph:
         if not people:
             graph.common_all(**vars(request), output=destination.path, format=output.format)
             return
-        shared = graph.common(*people)
-    _write_friends(output, shared, "They have no friend in common.")
+        _write_friends(output, graph, graph.common(*people), show, "They have no friend in common.")
 
 
 def friends(
     person: Annotated[str, typer.Argument(metavar="PERSON")],
+    show: Show = None,
+    *,
     source: Source,
     destination: Destination,
 ) -> None:
     """A person's friends."""
-    output = destination.chosen(source.files)
+    output = destination.chosen(source.paths)
     with source.open() as graph:
-        found = graph.friends(person)
-    _write_friends(output, found, f"{person} has no friends yet.")
+        _write_friends(output, graph, graph.friends(person), show, f"{person} has no friends yet.")
 
 
 def export(source: Source, destination: Destination) -> None:
     """Every friendship once, in a form that `load` reads back."""
-    output = destination.chosen(source.files)
+    output = destination.chosen(source.paths)
     with source.open(check_loads=False) as graph:
         graph.export(destination.path, output.format)
 
 
 def stats(source: Source, destination: Destination) -> None:
     """The graph's size, and the most rows that each --all job would write."""
-    output = destination.chosen(source.files)
+    output = destination.chosen(source.paths)
     with source.open() as graph:
         output.write(replace(_records([graph.stats()]), is_one_record=True))
 
@@ -190,13 +250,28 @@ def evaluate(
     destination: Destination,
 ) -> None:
     """Which ranking suits this graph: hides some friendships, and counts how many each finds."""
-    output = destination.chosen(source.files)
+    output = destination.chosen(source.paths)
     with source.open(check_loads=False) as graph:
         output.write(_records(graph.evaluate(limit, hide, seed)))
 
 
-def _write_friends(output: Output, names: list[str], if_none: str) -> None:
-    output.write(Table.of(FRIEND_COLUMNS, ({"friend": name} for name in names)))
+def _write(
+    output: Output, graph: "FriendGraph", columns: Columns, rows: Iterable[dict[str, Any]]
+) -> None:
+    output.write(replace(Table.of(columns, rows), display_names=graph.display_names))
+
+
+def _as_shown(attributes: Mapping[str, object]) -> dict[str, object]:
+    return {shown_title(name): value for name, value in attributes.items()}
+
+
+def _write_friends(
+    output: Output, graph: "FriendGraph", names: list[str], show: list[str] | None, if_none: str
+) -> None:
+    shown = split(*show or ()) or []
+    values = graph.attributes(names, shown) if shown else {name: {} for name in names}
+    rows = ({"friend": name, **_as_shown(theirs)} for name, theirs in values.items())
+    _write(output, graph, FRIEND_COLUMNS | shown_columns(shown), rows)
     if not names:
         say(if_none)
 

@@ -4,18 +4,23 @@ import os
 import shutil
 import sys
 import warnings
-from typing import Any
+from dataclasses import replace
 
-from graphfriends import spark as jobs
 from graphfriends.cli.options import Cluster, Destination, Source
 from graphfriends.cli.talk import say
+from graphfriends.engines.spark import engine
 from graphfriends.engines.spark.arrow import explained
 from graphfriends.engines.spark.output import Folder
+from graphfriends.loader.reader.options import InputOptions
 from graphfriends.model.errors import BadUsage
+from graphfriends.model.requests import CommonRequest, SuggestRequest
 
 
 def run_on_spark(
-    job: str, cluster: Cluster, source: Source, destination: Destination, **options: Any
+    request: SuggestRequest | CommonRequest,
+    cluster: Cluster,
+    source: Source,
+    destination: Destination,
 ) -> None:
     from pyspark.sql import SparkSession
 
@@ -24,7 +29,9 @@ def run_on_spark(
     format = destination.format or "parquet"
     if format not in ("parquet", "hadoop"):
         raise BadUsage("On Spark the format is parquet or hadoop.")
-    if "-" in source.files:
+    if format == "hadoop" and isinstance(request, SuggestRequest) and request.show:
+        raise BadUsage("The hadoop format has no place for --show.")
+    if "-" in source.paths:
         raise BadUsage("Spark cannot read standard input. Give it a path.")
     if not os.environ.get("JAVA_HOME") and not shutil.which("java"):
         raise BadUsage("Spark needs Java 17 or later. Install one, or set JAVA_HOME.")
@@ -35,8 +42,14 @@ def run_on_spark(
         # One machine needs no open port, and Spark's have no password.
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     with explained(), builder.config("spark.log.level", "OFF").getOrCreate() as spark:
-        inputs = [*source.files, *(options.get("exclude_pairs") or ())]
-        folder = Folder(spark, destination.output, cluster.overwrite, inputs)
-        friendships = jobs.read_friendships(spark, *source.files, **source.reading.keywords())
-        folder.write(getattr(jobs, job)(friendships, **options), format)
+        excluded = request.exclude_pairs if isinstance(request, SuggestRequest) else ()
+        folder = Folder(spark, destination.output, cluster.overwrite, [*source.paths, *excluded])
+        options = InputOptions.of(**source.reading.keywords())
+        of_pairs = replace(options, people=(), id=None, attributes=None, since=None)
+        friendships = engine.read(spark, source.files, of_pairs)
+        people = replace(options, where=(), sheet=None)
+        if isinstance(request, SuggestRequest):
+            folder.write(engine.suggest_all(friendships, request, people), format)
+        else:
+            folder.write(engine.common_all(friendships, request, people), format)
         say(f"Wrote {folder}.")

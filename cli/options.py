@@ -14,9 +14,9 @@ import typer
 
 from graphfriends.cli.talk import say
 from graphfriends.formats.output import Format, Output
-from graphfriends.loader.reader.conditions import conditions_in
 from graphfriends.loader.reader.options import InputKeywords, Layout, OneSided
 from graphfriends.loader.reader.overlap import refuse_output_in_input
+from graphfriends.model.conditions import conditions_in
 from graphfriends.model.errors import BadUsage
 
 if TYPE_CHECKING:
@@ -112,10 +112,37 @@ class Reading:
         list[str] | None, _input("This word, such as None, is nobody. Repeatable.", metavar="WORD")
     ] = None
 
+    since: Annotated[
+        str | None, _input("The column that says when each friendship began.", metavar="COLUMN")
+    ] = None
+    people_files: Annotated[
+        list[str] | None,
+        _input(
+            "A row for each person: an id, and attributes. Repeatable.", "--people", metavar="FILE"
+        ),
+    ] = None
+    id: Annotated[str | None, _input("With --people: the id's column.", metavar="COLUMN")] = None
+    attributes: Annotated[
+        str | None, _input("With --people: take only these, and the rules.", metavar="A,B")
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        return {name.removesuffix("_files"): value for name, value in vars(self).items()}
+
     def keywords(self) -> InputKeywords:
         conditions_in(self.where or ())  # so that a mistake shows before any work is done
-        columns = None if self.columns is None else [c.strip() for c in self.columns.split(",")]
-        return cast(InputKeywords, vars(self) | {"columns": columns})
+        lists = {"columns": split(self.columns), "attributes": split(self.attributes)}
+        return cast(InputKeywords, self.given() | lists | {"people": self.people_files or None})
+
+
+def split(*lists: str | None) -> list[str] | None:
+    """Take values that were given with commas, or by repeating an option."""
+    given = [listed for listed in lists if listed is not None]
+    return (
+        [one.strip() for listed in given for one in listed.split(",") if one.strip()]
+        if given
+        else None
+    )
 
 
 @dataclass(frozen=True)
@@ -129,11 +156,15 @@ class Source:
         _input("Answer from this file, with no database. Repeatable.", "--from", metavar="FILE"),
     ] = None
 
+    @property
+    def paths(self) -> list[str]:
+        return [*(self.files or ()), *(self.reading.people_files or ())]
+
     def check(self) -> None:
         if self.files:
             refuse_given("--from", **vars(self.connection))
         else:
-            refuse_given("a database; add --from FILE", **vars(self.reading))
+            refuse_given("a database; add --from FILE", **self.reading.given())
 
     @contextmanager
     def open(self, check_loads: bool = True) -> Iterator["FriendGraph"]:

@@ -1,9 +1,10 @@
 """The statements in `ask/`: questions about one person or a few."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from graphfriends.cypher.statements import Statements
+from graphfriends.cypher.values import Values, as_values
 from graphfriends.model.hints import NAMES_COMPARED, Hints
 from graphfriends.model.requests import SuggestRequest
 
@@ -15,6 +16,21 @@ class Row(NamedTuple):
     mutual: int
     via: list[str]
     score: float
+    values: Values
+
+
+class Found(NamedTuple):
+    rows: list[Row]
+    own: Values  # the asker's, if there are rows
+    friends: int = 0  # how many the asker has, if there are rows
+
+
+class Tie(NamedTuple):
+    person: str
+    other: str
+    is_friend: bool
+    types: list[str]
+    via: list[str]
 
 
 class Ranked(NamedTuple):
@@ -30,34 +46,66 @@ def _options(request: SuggestRequest, exclude: list[str]) -> dict[str, object]:
         "minMutual": request.min_mutual,
         "exclude": exclude,
         "excludeTypes": types,
+        "attributes": request.attributes,
     }
 
 
 def suggest(
     statements: Statements, name: Key, request: SuggestRequest, exclude: list[str]
-) -> tuple[list[Row], int]:
-    """Return the rows and, if there are any, how many friends the person has."""
-    rows = statements.read(
+) -> Found:
+    records = statements.read(
         "ask/suggest", name=name, rank=request.rank, **_options(request, exclude)
     )
-    found = [Row(row["suggestion"], row["mutual"], row["via"], row["score"]) for row in rows]
-    if any(row.score is None for row in found):
+    if not records:
+        return Found([], {})
+    keys = request.attributes
+    rows = [
+        Row(
+            row["suggestion"],
+            row["mutual"],
+            row["via"],
+            row["score"],
+            as_values(keys, row["attributes"]),
+        )
+        for row in records
+    ]
+    if any(row.score is None for row in rows):
         raise NotImplementedError(f"ask/suggest.cypher has no score for {request.rank}")
-    return found, rows[0]["ownFriends"] if rows else 0
+    return Found(rows, as_values(keys, records[0]["ownAttributes"]), records[0]["ownFriends"])
 
 
 def shortlist(
     statements: Statements, name: Key, request: SuggestRequest, exclude: list[str], hub_size: int
-) -> tuple[list[Row] | None, bool]:
+) -> tuple[Found | None, bool]:
     """Return the rows, and whether people with one mutual friend were left out. The rows are
     None if the count was misled by a doubled relationship, or by something that is no person."""
-    found = statements.read(
+    records = statements.read(
         "ask/shortlist", name=name, hubSize=hub_size, **_options(request, exclude)
     )
-    rows, near_hub = found[0] if found else ([], False)
-    rows = [Row(other, paths, list(set(via) - {None}), paths) for other, paths, via in rows]
+    if not records:
+        return Found([], {}), False
+    (listed, near_hub, own), keys = records[0], request.attributes
+    rows = [
+        Row(other, paths, list(set(via) - {None}), paths, as_values(keys, values) if keys else {})
+        for other, paths, via, values in listed
+    ]
     is_exact = all(row.name is not None and len(row.via) == row.mutual for row in rows)
-    return rows if is_exact else None, near_hub
+    return Found(rows, as_values(keys, own)) if is_exact else None, near_hub
+
+
+def score(
+    statements: Statements, others_of: Mapping[Key, list[Key]], with_degrees: bool
+) -> tuple[list[Tie], dict[str, int]]:
+    lists = {"names": list(others_of), "others": list(others_of.values())}
+    ((ties, degrees),) = statements.read("ask/score", **lists, withDegrees=with_degrees)
+    return list(map(Tie._make, ties)), dict(degrees)
+
+
+def attributes(
+    statements: Statements, names: Sequence[Key], keys: Sequence[str]
+) -> dict[str, Values]:
+    ((people,),) = statements.read("ask/attributes", names=list(names), attributes=list(keys))
+    return {name: as_values(keys, values) for name, values in people}
 
 
 def friends(statements: Statements, name: Key) -> list[str] | None:
@@ -87,9 +135,15 @@ def popular(statements: Statements, limit: int) -> list[Ranked]:
 
 
 def strangers(
-    statements: Statements, name: Key, names: Sequence[Key], limit: int, types: Sequence[str]
-) -> list[str]:
+    statements: Statements, name: Key, names: Sequence[Key], limit: int, request: SuggestRequest
+) -> list[Row]:
+    keys, types = request.attributes, list(request.exclude_relationship)
     rows = statements.read(
-        "ask/strangers", name=name, names=list(names), limit=limit, excludeTypes=list(types)
+        "ask/strangers",
+        name=name,
+        names=list(names),
+        limit=limit,
+        excludeTypes=types,
+        attributes=keys,
     )
-    return [row["stranger"] for row in rows]
+    return [Row(other, 0, [], 0.0, as_values(keys, values)) for other, values in rows]

@@ -1,8 +1,12 @@
 """The statements in `scan/`: what a database holds, and all of a graph in blocks."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from graphfriends.cypher.statements import Schema, Statements, statement
+from graphfriends.cypher.values import as_value
+from graphfriends.model.arrays import NO_DATE
+from graphfriends.model.attributes import Value
 
 # One transaction's memory is capped, so a graph is read in blocks of this many ids.
 BLOCK_IDS = 2**15
@@ -39,6 +43,12 @@ class Index(NamedTuple):
 class People(NamedTuple):
     ids: list[int]
     names: list[str]
+    attributes: list[list[Any]]  # for `as_value`
+
+
+class Tokens(NamedTuple):
+    keys: list[str]
+    types: list[str]
 
 
 def overview(statements: Statements) -> Overview:
@@ -73,15 +83,54 @@ def _bounds(block: int) -> dict[str, int]:
     return {"first": block * BLOCK_IDS, "last": (block + 1) * BLOCK_IDS - 1}
 
 
-def people(statements: Statements, block: int) -> People:
-    return People(*statements.read("scan/people", **_bounds(block))[0])
+def people(
+    statements: Statements, block: int, attributes: Sequence[str], only_ours: bool
+) -> People:
+    wanted = {"attributes": list(attributes), "onlyOurs": only_ours}
+    return People(*statements.read("scan/people", **_bounds(block), **wanted)[0])
 
 
-def friendships(statements: Statements, block: int) -> tuple[list[int], list[int]]:
-    row = statements.read("scan/friendships", **_bounds(block))[0]
-    return row["people"], row["friends"]
+def friendships(statements: Statements, block: int, with_dates: bool) -> list[list[int]]:
+    """Return the node ids of the people and of their friends, and perhaps the dates."""
+    if with_dates:
+        return list(statements.read("scan/dated_friendships", **_bounds(block), noDate=NO_DATE)[0])
+    return list(statements.read("scan/friendships", **_bounds(block))[0])
 
 
-def links(statements: Statements, type: str) -> list[tuple[list[str], list[str]]]:
-    rows = statements.database.read(statement("scan/links", statements.schema, type))
+def links(
+    statements: Statements, type: str, only_marked: bool
+) -> list[tuple[list[str], list[str]]]:
+    text = statement("scan/links", statements.schema, type)
+    rows = statements.database.read(text, onlyMarked=only_marked)
     return [(row["people"], row["others"]) for row in rows]
+
+
+def tokens(statements: Statements) -> Tokens:
+    return Tokens(*statements.read("scan/tokens")[0])
+
+
+def attribute_names(statements: Statements, only_ours: bool) -> list[str]:
+    return sorted(statements.read("scan/attribute_names", onlyOurs=only_ours)[0]["names"])
+
+
+def values(statements: Statements, attribute: str, people: int, limit: int) -> list[Value]:
+    ((found,),) = statements.read("scan/values", attribute=attribute, people=people, limit=limit)
+    return [value for value in map(as_value, found) if value is not None]
+
+
+def unclear_rules(statements: Statements) -> list[tuple[str, str, Value | None]]:
+    rows = statements.read("scan/unclear_rules")
+    return [(name, rule, as_value(value)) for name, rule, value in rows]
+
+
+def forgotten(statements: Statements) -> set[tuple[str, str]]:
+    """Return each salt and hash."""
+    return {(salt, hash) for salt, hash in statements.read("scan/forgotten")[0]["hashes"]}
+
+
+def salts(statements: Statements) -> list[str]:
+    return sorted(statements.read("scan/salts")[0]["salts"])
+
+
+def anything_else(statements: Statements, labels: list[str], properties: list[str]) -> bool:
+    return bool(statements.read("scan/anything_else", labels=labels, properties=properties)[0][0])

@@ -78,7 +78,9 @@ class Statements:
     def read(self, file: str, /, **parameters: Any) -> list["Record"]:
         return self.database.read(statement(file, self.schema), **parameters)
 
-    def write(self, file: str, /, **parameters: Any) -> list["EagerResult"]:
+    def write(
+        self, file: str, link: str = "DISMISSED", /, **parameters: Any
+    ) -> list["EagerResult"]:
         """Return the result of each try that may have committed."""
         self.before_write()
-        return self.database.write(statement(file), **parameters)
+        return self.database.write(statement(file, OURS, link), **parameters)

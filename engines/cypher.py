@@ -1,14 +1,22 @@
 """Answers from Neo4j, in Cypher."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
-from graphfriends.cypher import asking
-from graphfriends.engines.engine import Engine
+from graphfriends.cypher import asking, scanning
+from graphfriends.cypher.asking import Key, Row
+from graphfriends.engines.engine import Engine, Values
+from graphfriends.engines.recent import RecentIndex
 from graphfriends.engines.shortcuts import best_rows
+from graphfriends.model.attributes import stored_flag
+from graphfriends.model.errors import WrongType
 from graphfriends.model.names import Person, name_order
-from graphfriends.model.requests import SuggestRequest
+from graphfriends.model.requests import Parts, SuggestRequest
 from graphfriends.model.results import Suggestion
+from graphfriends.ranking.pairs import FRIEND, Pair, Tie, Ties
 from graphfriends.ranking.popularity import from_enough_popular
 from graphfriends.store.stored_graph import StoredGraph
 
@@ -16,56 +24,107 @@ if TYPE_CHECKING:
     from graphfriends.graph.snapshot import Snapshot
 
 FIRST_POPULAR = 100
+PAIRS_A_STATEMENT = 10_000
 
 
 class CypherEngine(Engine):
     def __init__(self, stored: StoredGraph) -> None:
-        super().__init__(stored)
-        self._stored = stored
+        super().__init__(stored, stored)
+        self._stored, self._statements = stored, stored.statements
+        self._recent = RecentIndex(stored)
 
     def name_of(self, person: Person) -> str:
         return self._stored.name_of(person)
 
+    def require(self, names: list[str]) -> None:
+        self._stored.require(names)
+
+    def friends(self, name: str) -> list[str]:
+        friends = asking.friends(self._statements, self._stored.key(name))
+        self._stored.require([name], [] if friends is None else [name])
+        return sorted(friends or (), key=name_order)
+
     def common(self, names: list[str]) -> list[str]:
-        statements, keys = self._stored.statements, list(map(self._stored.key, names))
-        if len(names) == 1:
-            friends = asking.friends(statements, keys[0])
-            found, shared = ([], []) if friends is None else (names, friends)
-        else:
-            found, shared = asking.common(statements, keys)
+        with self._naming_unclear_rules():
+            found, shared = asking.common(self._statements, list(map(self._stored.key, names)))
         self._stored.require(names, found)
         return sorted(shared, key=name_order)
 
+    def _attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
+        return asking.attributes(self._statements, list(map(self._stored.key, names)), attributes)
+
+    def _ties(self, pairs: Sequence[Pair], with_degrees: bool) -> Ties:
+        between: dict[Pair, Tie] = {}
+        degrees: dict[str, int] = {}
+        key = self._stored.key
+        for start in range(0, len(pairs), PAIRS_A_STATEMENT):
+            others_of: dict[Key, list[Key]] = defaultdict(list)
+            for person, other in pairs[start : start + PAIRS_A_STATEMENT]:
+                others_of[key(person)].append(key(other))
+            with self._naming_unclear_rules():
+                ties, some_degrees = asking.score(self._statements, others_of, with_degrees)
+            degrees |= some_degrees
+            for person, other, is_friend, types, via in ties:
+                shared = tuple(sorted(set(via), key=name_order))
+                between[person, other] = Tie(types + [FRIEND] * is_friend, shared)
+        return Ties(between, degrees)
+
     def _suggest(self, name: str, request: SuggestRequest, exclude: list[str]) -> list[Suggestion]:
-        rows = best_rows(self._stored.statements, self._stored.key(name), request, exclude)
-        if not rows:
-            self._stored.require([name])
-        if request.fill and len(rows) < request.limit:
-            strangers = self._strangers(name, request, set(exclude), request.limit - len(rows))
-            rows += [asking.Row(other, 0, [], 0.0) for other in strangers]
+        with self._naming_unclear_rules():
+            rows = best_rows(self._statements, self._stored.key(name), request, exclude).rows
+            if not rows:
+                self._stored.require([name])
+            if request.fill and len(rows) < request.most_rows:
+                rows += self._strangers(name, request, set(exclude), request.most_rows - len(rows))
         is_count = request.ranking.is_count
         return [
             Suggestion(
-                other, mutual, tuple(sorted(via, key=name_order)), None if is_count else score
+                other,
+                mutual,
+                tuple(sorted(via, key=name_order)),
+                None if is_count else score,
+                {attribute: values[attribute] for attribute in request.show},
             )
-            for other, mutual, via, score in rows
+            for other, mutual, via, score, values in rows[request.offset :]
         ]
 
     def _strangers(
         self, name: str, request: SuggestRequest, exclude: set[str], count: int
-    ) -> list[str]:
-        stored, types = self._stored, request.exclude_relationship
+    ) -> list[Row]:
+        """The order may be some minutes old. Whether someone may be shown is always current."""
+        stored, is_filtered = self._stored, bool(request.only or request.same)
+        first: Callable[[int], list[str]] = stored.popular.first
+        own: Values = {}
+        if is_filtered or request.fill == "similar":
+            from graphfriends.ranking.fill_order import fill_order
 
-        def among(popular: list[str]) -> list[str]:
-            keys = [stored.key(other) for other in popular if other not in exclude]
-            return asking.strangers(stored.statements, stored.key(name), keys, count, types)
+            index = self._recent.index(request)
+            keys = list({*request.attributes, *index.snapshot.attributes})
+            own = self._attributes([name], keys).get(name) or dict.fromkeys(keys)
+            first = partial(fill_order, index, request, name, own)
 
-        return from_enough_popular(
-            stored.popular.first, FIRST_POPULAR, among, lambda found: len(found) == count
-        )
+        def among(names: list[str]) -> list[Row]:
+            keys = [stored.key(other) for other in names if other not in exclude]
+            limit = len(keys) if is_filtered else count
+            rows = asking.strangers(self._statements, stored.key(name), keys, limit, request)
+            return [row for row in rows if request.admits(own, row.values)][:count]
+
+        return from_enough_popular(first, FIRST_POPULAR, among, lambda rows: len(rows) == count)
 
     def _check_relationships(self, request: SuggestRequest) -> None:
         self._stored.check_types(request.exclude_relationship)
 
-    def _snapshot(self, link_types: Collection[str] = (), settled: bool = True) -> "Snapshot":
-        return self._stored.snapshot(link_types, settled)
+    def _compared_attributes(self) -> list[str]:
+        return self._stored.attributes_in_use()
+
+    def _snapshot(self, parts: Parts, settled: bool = True) -> "Snapshot":
+        return self._stored.snapshot(parts, settled)
+
+    @contextmanager
+    def _naming_unclear_rules(self) -> Iterator[None]:
+        try:
+            yield
+        except WrongType:
+            for unclear in scanning.unclear_rules(self._statements):
+                stored_flag(*unclear)
+            raise

@@ -6,32 +6,55 @@ they run on a snapshot, and import polars and the kernels only then.
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from graphfriends.model.attribute_check import AttributeCheck, Attributes
+from graphfriends.model.attributes import DISPLAY_NAME, FRIENDS_VISIBLE, RULES, Value, as_text
 from graphfriends.model.exclusion_check import ExclusionCheck
 from graphfriends.model.hints import Directory
-from graphfriends.model.names import DISMISSED, Person
-from graphfriends.model.requests import CommonRequest, EvaluateRequest, SuggestRequest
-from graphfriends.model.results import Evaluation, Stats, Suggestion
+from graphfriends.model.links import LINK_TYPES, TYPE_OF
+from graphfriends.model.names import Person
+from graphfriends.model.rankings import Ranking
+from graphfriends.model.requests import CommonRequest, EvaluateRequest, Parts, SuggestRequest
+from graphfriends.model.results import Evaluation, Score, Stats, Suggestion
 from graphfriends.model.table import Table
 from graphfriends.model.words import counted
+from graphfriends.ranking.pairs import Pair, Ties, scored_pairs
 
 if TYPE_CHECKING:
     from graphfriends.graph.snapshot import Snapshot
     from graphfriends.ranking.index import GraphIndex
 
+Values = dict[str, Value | None]
+
 
 class Engine(ABC):
-    def __init__(self, directory: Directory) -> None:
+    def __init__(self, directory: Directory, attributes: Attributes) -> None:
         self._exclusion_check = ExclusionCheck(directory)
+        self._attribute_check = AttributeCheck(attributes)
 
     @abstractmethod
     def name_of(self, person: Person) -> str: ...
 
     @abstractmethod
+    def require(self, names: list[str]) -> None:
+        """Raise for the first who is unknown."""
+
+    @abstractmethod
+    def friends(self, name: str) -> list[str]:
+        """Return all of them, private or not."""
+
+    @abstractmethod
     def common(self, names: list[str]) -> list[str]:
-        """Return the friends that all of them have: for one person, all their friends."""
+        """Return the friends that all of them have, and who are not private."""
+
+    @abstractmethod
+    def _attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
+        """Leave out those who are unknown."""
+
+    @abstractmethod
+    def _ties(self, pairs: Sequence[Pair], with_degrees: bool) -> Ties: ...
 
     @abstractmethod
     def _suggest(self, name: str, request: SuggestRequest, exclude: list[str]) -> list[Suggestion]:
@@ -41,12 +64,33 @@ class Engine(ABC):
     def _check_relationships(self, request: SuggestRequest) -> None: ...
 
     @abstractmethod
-    def _snapshot(self, link_types: Collection[str] = (), settled: bool = True) -> "Snapshot":
+    def _compared_attributes(self) -> list[str]:
+        """Return all that anyone has."""
+
+    @abstractmethod
+    def _snapshot(self, parts: Parts, settled: bool = True) -> "Snapshot":
         """`settled` means that no load is part of the way through it."""
+
+    def attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
+        self._attribute_check.shown(attributes)
+        found = self._attributes(names, attributes)
+        if unknown := [name for name in names if name not in found]:
+            self.require(unknown)
+        return {name: found[name] for name in names if name in found}
+
+    def display_names(self, names: list[str]) -> dict[str, str]:
+        found = self._attributes(names, [DISPLAY_NAME])
+        shown = {name: as_text(values[DISPLAY_NAME] or name) for name, values in found.items()}
+        return {name: text for name, text in shown.items() if text != name}
+
+    def score(self, pairs: Sequence[Pair], ranking: Ranking) -> list[Score]:
+        ties = self._ties(list(dict.fromkeys(pairs)), with_degrees=not ranking.is_count)
+        return scored_pairs(pairs, ties, ranking)
 
     def suggest(
         self, people: Iterable[Person], request: SuggestRequest
     ) -> dict[str, list[Suggestion]]:
+        request = self._attribute_check.checked(request)
         names, pairs = self._exclusions(request)
 
         def excluded_for(name: str) -> list[str]:
@@ -60,47 +104,62 @@ class Engine(ABC):
 
         from graphfriends.ranking.pipeline import Ranker
 
+        request = self._attribute_check.checked(request)
         names, pairs = self._exclusions(request)
-        index = self._index({DISMISSED, *request.exclude_relationship})
+        compared = self._compared_attributes() if request.fill == "similar" else []
+        index = self._index(
+            Parts(
+                {*LINK_TYPES, *request.exclude_relationship},
+                {*RULES, *request.attributes, *compared},
+            )
+        )
         snapshot = index.snapshot
         apart = [snapshot.links[type] for type in request.exclude_relationship]
         apart += map(snapshot.links_from, pairs)
         ids = snapshot.ids_of(pl.Series(names, dtype=pl.String))
-        excluded = index.excluding(ids, [*apart, *(links.reversed() for links in apart)])
+        excluded = index.excluding(request, ids, [*apart, *(links.reversed() for links in apart)])
         return Ranker(index, request, excluded).table(index.everyone())
 
     def common_all(self, request: CommonRequest) -> Table:
         from graphfriends.ranking.common import common_table
 
-        return common_table(self._index(), request)
+        return common_table(self._index(Parts(attributes=[FRIENDS_VISIBLE])), request)
 
     def export(self) -> Table:
         from graphfriends.graph.export import export_table
 
-        snapshot = self._snapshot([DISMISSED])
-        if dismissals := sum(len(links.starts) for links in snapshot.links.values()):
+        snapshot = self._snapshot(Parts(LINK_TYPES, RULES, dates=True))
+        counts = {
+            kind: len(snapshot.links[t].starts)
+            for kind, t in TYPE_OF.items()
+            if t in snapshot.links
+        }
+        left_out = [counted(count, kind[:-1]) for kind, count in counts.items() if count]
+        if any(snapshot.attribute(rule).values for rule in RULES):
+            left_out.append("who may be shown")
+        if left_out:
             logging.getLogger("graphfriends").warning(
-                f"An export is no backup: it leaves out {counted(dismissals, 'dismissal')}."
+                f"An export is no backup: it leaves out {', '.join(left_out)}."
             )
         return export_table(snapshot)
 
     def stats(self) -> Stats:
         from graphfriends.ranking.size import stats
 
-        return stats(self._index(settled=False))
+        return stats(self._index(Parts(), settled=False))
 
     def evaluate(self, request: EvaluateRequest) -> list[Evaluation]:
         from graphfriends.ranking.evaluate import choose_hidden, evaluate
 
-        snapshot = self._snapshot()
+        snapshot = self._snapshot(Parts())
         return evaluate(
             snapshot, choose_hidden(len(snapshot), request.hide, request.seed), request.limit
         )
 
-    def _index(self, link_types: Collection[str] = (), settled: bool = True) -> "GraphIndex":
+    def _index(self, parts: Parts, settled: bool = True) -> "GraphIndex":
         from graphfriends.ranking.index import GraphIndex
 
-        return GraphIndex(self._snapshot(link_types, settled))
+        return GraphIndex(self._snapshot(parts, settled))
 
     def _exclusions(self, request: SuggestRequest) -> "tuple[list[str], list[Snapshot]]":
         """Return the people and the lists of pairs to exclude, all checked."""

@@ -8,12 +8,13 @@ suggestions reveal who is friends with whom.
 
 import json
 import sys
-from dataclasses import asdict
 from socketserver import ThreadingMixIn
 from urllib.parse import parse_qs
 from wsgiref.simple_server import WSGIServer, make_server
 
 from graphfriends import BadInput, DatabaseError, FriendGraph, QueryTimeout, UnknownPerson
+
+FIELDS = ("name", "mutual", "via", "score")
 
 graph = FriendGraph.open(timeout=10)  # one for all threads
 
@@ -31,7 +32,7 @@ def answer(path, query):
         return "504 Gateway Timeout", {"error": "that took too long"}
     except DatabaseError:
         return "503 Service Unavailable", {"error": "try again later"}
-    return "200 OK", [asdict(suggestion) for suggestion in found]
+    return "200 OK", [{field: getattr(one, field) for field in FIELDS} for one in found]
 
 
 def app(environ, start_response):

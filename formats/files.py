@@ -7,20 +7,29 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from graphfriends.model.errors import GraphFriendsError
+
 MOST_LINKS = 40
 
 
+def check_destination(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise GraphFriendsError(f"Cannot write {path}: {cause}.")
+
+
 @contextmanager
-def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
-    """Yield a draft beside `path`, which takes its place only if the block ends well."""
+def whole_file(path: Path, mode: int | None = None) -> Iterator[Path]:
+    """Yield a draft beside `path`, which takes its place only if the block ends well. Without
+    a `mode`, it has that of the file which it replaces."""
     if path.exists() and not path.is_file():
         yield path  # a pipe or a device, which must not be replaced
         return
     path = path.resolve()
     draft = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.part")
     try:
-        draft.touch(mode, exist_ok=False)
-        if path.exists():
+        draft.touch(mode or 0o666, exist_ok=False)
+        if mode is None and path.exists():
             shutil.copymode(path, draft)
         yield draft
         draft.replace(path)
@@ -29,13 +38,13 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
 
 
 @contextmanager
-def opened_whole(path: Path) -> Iterator[BinaryIO]:
+def opened_whole(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
     """Open a file in the same way. `/dev/stdout` and its kind are written where they stand."""
     if (descriptor := descriptor_named(path)) is not None:
         with open(descriptor, "wb", closefd=False) as file:
             yield file
     else:
-        with whole_file(path) as draft, draft.open("wb") as file:
+        with whole_file(path, mode) as draft, draft.open("wb") as file:
             yield file
 
 

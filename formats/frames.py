@@ -1,6 +1,6 @@
 """A table as polars frames, and as a Parquet file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
@@ -9,14 +9,16 @@ import numpy as np
 import polars as pl
 
 from graphfriends.model.arrays import Integers
+from graphfriends.model.attributes import Value, as_text
 from graphfriends.model.rankings import SCORE_UNIT
-from graphfriends.model.table import NULL, Block, Kind, Table
+from graphfriends.model.table import NULL, UNIX_EPOCH, Block, Kind, Table
 from graphfriends.native.threads import in_order
 
 
 def as_frames(table: Table) -> Iterator[pl.DataFrame]:
     """Yield a frame a block, after an empty one that carries the schema."""
     names = pl.Series(table.names, dtype=pl.String)
+    values_of = {title: as_series(values) for title, values in table.values.items()}
 
     def column(block: Block, title: str, kind: Kind) -> pl.Series:
         cells = block.cells[title].astype(np.int64, copy=False)
@@ -28,8 +30,10 @@ def as_frames(table: Table) -> Iterator[pl.DataFrame]:
             return spans.select(members.list.slice("start", "length")).to_series()
         values = pl.Series(cells / SCORE_UNIT if kind is Kind.SCORE else cells)
         values.scatter(np.flatnonzero(cells == NULL), None)
-        if kind is Kind.NAME:
-            return names.gather(values)
+        if kind in (Kind.NAME, Kind.VALUE):
+            return values_of.get(title, names).gather(values)
+        if kind is Kind.MOMENT:
+            return ((values - UNIX_EPOCH) * 10**6).cast(pl.Datetime("us", "UTC"))
         return values.cast(pl.Boolean) if kind is Kind.FLAG else values
 
     def frame(block: Block) -> pl.DataFrame:
@@ -37,6 +41,16 @@ def as_frames(table: Table) -> Iterator[pl.DataFrame]:
 
     yield frame(Block(dict.fromkeys(table.columns, np.empty(0, np.int64))))
     yield from in_order(frame, table.blocks)
+
+
+def as_series(values: Sequence[Value]) -> pl.Series:
+    """Values of several types become floats if all are numbers, and otherwise text."""
+    types = set(map(type, values))
+    if types == {int, float}:
+        return pl.Series(values, dtype=pl.Float64, strict=False)
+    if len(types) == 1:
+        return pl.Series(values)
+    return pl.Series(list(map(as_text, values)), dtype=pl.String)
 
 
 def as_frame(table: Table) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, cast, get_args
 
-from graphfriends.formats.files import opened_whole
+from graphfriends.formats.files import check_destination, opened_whole
 from graphfriends.formats.text import as_text
 from graphfriends.model.errors import BadUsage, GraphFriendsError
 from graphfriends.model.options import check_choice
@@ -38,9 +38,7 @@ class Output:
                 raise BadUsage("Parquet goes to a file: add --output FILE.parquet.")
             return cls(None, format or ("table" if sys.stdout.isatty() else "tsv"))
         path = Path(path)
-        if path.is_dir() or not path.parent.is_dir():
-            cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-            raise GraphFriendsError(f"Cannot write {path}: {cause}.")
+        check_destination(path)
         if path.suffix.lower() in OTHER_PACKINGS:
             raise BadUsage(f"Cannot write {path.suffix}. Use {', '.join(COMPRESSIONS)}.")
         suffix = (Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path).suffix

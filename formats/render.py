@@ -10,11 +10,11 @@ from graphfriends.native.intrinsics import copy_word, prefetch
 from graphfriends.native.kernel import kernel
 
 # How a column is spelled.
-PIECE, INTEGER, DECIMAL, LIST = range(4)
+PIECE, INTEGER, DECIMAL, LIST, MOMENT = range(5)
 # The pieces that come first; the text before each column follows them, then the row's end.
-NULL, LIST_OPEN, LIST_SEPARATOR, LIST_CLOSE, LIST_EMPTY, FIRST_PREFIX = range(6)
-LONGEST_NUMBER = 21
-ZERO, POINT = b"0."
+NULL, LIST_OPEN, LIST_SEPARATOR, LIST_CLOSE, LIST_EMPTY, QUOTE, FIRST_PREFIX = range(7)
+LONGEST_NUMBER = 22
+ZERO, POINT, DASH, COLON, TIME_MARK, UTC_MARK = b"0.-:TZ"
 
 
 def put(out: Bytes, at: int, pool: Bytes, starts: Longs, piece: int) -> int:
@@ -51,6 +51,30 @@ def put_decimal(out: Bytes, at: int, billionths: Any) -> int:
     return end
 
 
+def put_part(out: Bytes, at: int, mark: int, value: Any) -> int:
+    out[at] = mark
+    return put_digits(out, at + 1, value, 2)
+
+
+def put_moment(out: Bytes, at: int, seconds: Any) -> int:
+    """Write an ISO date, and the time unless it is midnight."""
+    # With years that begin in March, each leap day is the last of its year and of its cycle.
+    cycle, day = divmod(seconds // 86400 + 306, 146097)
+    year = (day - day // 1460 + day // 36524 - day // 146096) // 365
+    day -= 365 * year + year // 4 - year // 100
+    month = (5 * day + 2) // 153
+    at = put_digits(out, at, 400 * cycle + year + (month >= 10), 4)
+    at = put_part(out, at, DASH, (month + 2) % 12 + 1)
+    at = put_part(out, at, DASH, day - (153 * month + 2) // 5 + 1)
+    if seconds % 86400 == 0:
+        return at
+    at = put_part(out, at, TIME_MARK, seconds // 3600 % 24)
+    at = put_part(out, at, COLON, seconds // 60 % 60)
+    at = put_part(out, at, COLON, seconds % 60)
+    out[at] = UTC_MARK
+    return at + 1
+
+
 @kernel
 def render_rows(
     cells: Longs,
@@ -81,6 +105,9 @@ def render_rows(
                 at = put_integer(out, at, value)
             elif spelling == DECIMAL:
                 at = put_decimal(out, at, value)
+            elif spelling == MOMENT:
+                at = put_moment(out, put(out, at, pool, starts, QUOTE), value)
+                at = put(out, at, pool, starts, QUOTE)
             elif value == 0:
                 at = put(out, at, pool, starts, LIST_EMPTY)
             else:

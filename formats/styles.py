@@ -2,21 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from graphfriends.formats import escaping
-from graphfriends.model.table import Columns
+from graphfriends.model.errors import BadUsage
+from graphfriends.model.table import Columns, Kind
 
 TextFormat = Literal["tsv", "csv", "json", "jsonl", "hadoop"]
+Spell = Callable[[str], str]
+Safe = Callable[[Spell], Spell]  # makes a spelling fit for a terminal, if that is where it goes
 
 
 @dataclass(frozen=True)
 class Style:
     prefixes: dict[str, str]  # the columns that are written, each with the text before it
-    name: Callable[[str], str]
-    member: Callable[[str], str]
+    name: Spell
+    member: Spell
     brackets: tuple[str, str, str]  # a list's opening, separator and closing
     null: str = ""
+    quote: str = ""  # around a date
     row_end: str = "\n"
     opening: str = ""
     closing: str = ""
@@ -24,63 +29,70 @@ class Style:
 
 
 def style_of(format: TextFormat, columns: Columns, on_terminal: bool) -> Style:
-    style = _STYLES[format](list(columns))
-    if not on_terminal:
-        return style
-    defuse = escaping.inert_json if format.startswith("json") else escaping.inert
-    return replace(
-        style,
-        name=lambda name: defuse(style.name(name)),
-        member=lambda name: defuse(style.member(name)),
+    if format == "hadoop" and "suggestion" in columns and Kind.VALUE in columns.values():
+        raise BadUsage("The hadoop format has no place for --show.")
+    inert = escaping.inert_json if format.startswith("json") else escaping.inert
+    return _STYLES[format](
+        list(columns), lambda spell: _then(spell, inert) if on_terminal else spell
     )
+
+
+def _then(first: Spell, second: Spell) -> Spell:
+    return lambda text: second(first(text))
 
 
 def _separated(titles: list[str], separator: str) -> dict[str, str]:
     return {title: separator if place else "" for place, title in enumerate(titles)}
 
 
-def _delimited(titles: list[str], separator: str, cell: Callable[[str], str]) -> Style:
+def _delimited(titles: list[str], safe: Safe, separator: str, cell: Spell) -> Style:
     return Style(
         _separated(titles, separator),
-        name=cell,
-        member=escaping.json_string_in_cell,
+        name=safe(cell),
+        member=safe(escaping.json_string_in_cell),
         brackets=('"[', ",", ']"'),
-        opening=separator.join(titles) + "\n",
+        opening=separator.join(map(safe(cell), titles)) + "\n",
     )
 
 
-def _json_lines(titles: list[str]) -> Style:
+def _json_lines(titles: list[str], safe: Safe) -> Style:
+    string = safe(escaping.json_string)
     return Style(
-        {title: f'{"," if place else "{"}"{title}":' for place, title in enumerate(titles)},
-        name=escaping.json_string,
-        member=escaping.json_string,
+        {
+            title: ("," if place else "{") + string(title) + ":"
+            for place, title in enumerate(titles)
+        },
+        name=string,
+        member=string,
         brackets=("[", ",", "]"),
         null="null",
+        quote='"',
         row_end="}\n",
     )
 
 
-def _json(titles: list[str]) -> Style:
-    lines = _json_lines(titles)
+def _json(titles: list[str], safe: Safe) -> Style:
+    lines = _json_lines(titles, safe)
     prefixes = lines.prefixes | {titles[0]: "\n" + lines.prefixes[titles[0]]}
     return replace(
         lines, prefixes=prefixes, row_end="}", opening="[", closing="\n]\n", between_rows=","
     )
 
 
-def _hadoop(titles: list[str]) -> Style:
+def _hadoop(titles: list[str], safe: Safe) -> Style:
     if "common" in titles:
         prefixes = {"person": "", "other": ",", "common": "\t"}
     elif "suggestion" in titles:
         prefixes = _separated(["person", "suggestion", "mutual"], "\t")
     else:
         prefixes = _separated(titles, "\t")
-    return Style(prefixes, escaping.hadoop_text, escaping.hadoop_text, brackets=("[", ", ", "]"))
+    text = safe(escaping.hadoop_text)
+    return Style(prefixes, text, text, brackets=("[", ", ", "]"))
 
 
-_STYLES: dict[TextFormat, Callable[[list[str]], Style]] = {
-    "tsv": lambda titles: _delimited(titles, "\t", escaping.tsv_cell),
-    "csv": lambda titles: _delimited(titles, ",", escaping.csv_cell),
+_STYLES: dict[TextFormat, Callable[[list[str], Safe], Style]] = {
+    "tsv": partial(_delimited, separator="\t", cell=escaping.tsv_cell),
+    "csv": partial(_delimited, separator=",", cell=escaping.csv_cell),
     "json": _json,
     "jsonl": _json_lines,
     "hadoop": _hadoop,

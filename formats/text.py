@@ -7,6 +7,8 @@ import numpy as np
 
 from graphfriends.formats import render
 from graphfriends.formats.styles import Style, TextFormat, style_of
+from graphfriends.model import attributes
+from graphfriends.model.attributes import Value
 from graphfriends.model.table import Block, Kind, Table
 from graphfriends.native.threads import in_order
 
@@ -23,6 +25,8 @@ _SPELLINGS = {
     Kind.COUNT: render.INTEGER,
     Kind.SCORE: render.DECIMAL,
     Kind.NAMES: render.LIST,
+    Kind.VALUE: render.PIECE,
+    Kind.MOMENT: render.MOMENT,
 }
 
 
@@ -52,6 +56,17 @@ def _spelled(names: Sequence[str], spell: Callable[[str], str]) -> bytes:
     return before + joined[:-1].replace(BREAK, after + BREAK + before) + after + BREAK
 
 
+def _spelled_values(values: Sequence[Value], style: Style) -> bytes:
+    def spell(value: Value) -> str:
+        text = attributes.as_text(value)
+        return text if isinstance(value, int | float) else style.name(text)
+
+    texts = [value for value in values if isinstance(value, str)]
+    if len(texts) == len(values):
+        return _spelled(texts or [""], style.name)
+    return _joined(list(map(spell, values)))
+
+
 class _Renderer:
     """Holds every piece of text that a row can contain, each escaped once."""
 
@@ -59,8 +74,8 @@ class _Renderer:
         self.titles = list(style.prefixes)
         kinds = [table.columns[title] for title in self.titles]
         first_prefix, *prefixes = style.prefixes.values()
-        fixed = [style.null, *style.brackets, "[]", style.between_rows + first_prefix, *prefixes]
-        fixed += [style.row_end, "false", "true"]
+        fixed = [style.null, *style.brackets, "[]", style.quote, style.between_rows + first_prefix]
+        fixed += [*prefixes, style.row_end, "false", "true"]
         names = list(table.names) or [""]
         parts = [_joined(fixed), _spelled(names, style.name)]
         if Kind.NAMES in kinds:
@@ -70,11 +85,19 @@ class _Renderer:
             Kind.NAME: len(fixed),
             Kind.NAMES: len(fixed) + len(names),
         }
+        first_pieces = {title: first_piece.get(table.columns[title], 0) for title in self.titles}
+        name_pieces = slice(len(fixed), len(fixed) + len(names) * (len(parts) - 1))
+        self.first_values: dict[str, int] = {}
+        pieces = name_pieces.stop
+        for title, values in table.values.items():
+            parts.append(_spelled_values(values, style))
+            self.first_values[title], pieces = pieces, pieces + (len(values) or 1)
         self.pool = np.frombuffer(b"".join([*parts, bytes(8)]), np.uint8)
         self.starts = np.concatenate([[0], np.flatnonzero(self.pool == BREAK[0]) + 1])
+        self.lengths = np.diff(self.starts)
         self.spellings = np.array([_SPELLINGS[kind] for kind in kinds])
-        self.first_pieces = np.array([first_piece.get(kind, 0) for kind in kinds])
-        longest = int(np.diff(self.starts[len(fixed) :]).max())
+        self.first_pieces = np.array(list((first_pieces | self.first_values).values()))
+        longest = int(self.lengths[name_pieces].max())
         self.row_bytes = len(parts[0]) + len(kinds) * max(longest, render.LONGEST_NUMBER)
         self.member_bytes = longest + len(style.brackets[1])
 
@@ -82,6 +105,8 @@ class _Renderer:
         cells = np.concatenate([block.cells[title] for title in self.titles], dtype=np.int64)
         # An upper bound; pages that are never written cost nothing.
         room = block.height * self.row_bytes + len(block.members) * self.member_bytes + 8
+        for title, first in self.first_values.items():
+            room += int(self.lengths[first + block.cells[title]].sum())
         out = np.empty(room, np.uint8)
         small = len(cells) + len(block.members) <= INTERPRETED_CELLS
         length = (render.render_rows.interpreted if small else render.render_rows)(

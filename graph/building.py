@@ -9,7 +9,7 @@ import polars as pl
 from graphfriends.graph.csr import Links
 from graphfriends.graph.pair_keys import first_of, pair_key, second_of
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs
+from graphfriends.model.arrays import NO_DATE, NOBODY, Bytes, Ids, Longs
 from graphfriends.model.names import MOST_DIGITS, name_order
 from graphfriends.native.kernel import kernel
 
@@ -26,6 +26,7 @@ class EdgeList:
     names: pl.Series
     people: Ids
     friends: Ids
+    since: Longs | None = None
 
 
 @dataclass(frozen=True)
@@ -65,20 +66,51 @@ def merge(parts: list[EdgeList]) -> tuple[Snapshot, Tally]:
     names, places = numbered(pl.concat([pl.Series(dtype=pl.String), *(p.names for p in parts)]))
     keys = np.empty(sum(len(part.people) for part in parts), np.int64)
     loops = np.zeros(1, np.int64)
-    listed = 0
+    is_dated = any(part.since is not None for part in parts)
+    listed, dates = 0, []
     while parts:
-        pairs, name_count = Links(parts[0].people, parts[0].friends), len(parts.pop(0).names)
+        part = parts.pop(0)
+        pairs = Links(part.people, part.friends)
         listed += pack_pairs(pairs, len(pairs.starts), places, keys[listed:], loops)
-        places = places[name_count:]
-        del pairs
+        dates += [_dates_of_friendships(part, places)] if is_dated else []
+        places = places[len(part.names) :]
+        del part, pairs
     keys = keys[:listed]
     sample = _first_friendships(names, keys)
+    since = _earliest(keys, np.concatenate(dates)) if is_dated else None
     keys.sort()
     (low, high), sides = np.empty((2, listed), np.uint32), np.zeros(listed, np.uint8)
     count = unpack_distinct(keys, listed, Links(low, high), sides)
     two_sided = int(np.count_nonzero(sides == BOTH_SIDES))
     tally = Tally(listed - count - two_sided, int(loops[0]), two_sided, sample, sides[:count])
-    return Snapshot(names, low[:count], high[:count]), tally
+    return Snapshot(names, low[:count], high[:count], since=since), tally
+
+
+def _dates_of_friendships(part: EdgeList, places: Ids) -> Longs:
+    """Leave out the rows that `pack_pairs` does."""
+    people, friends = places[part.people], places[part.friends]
+    kept = (people != friends) & (np.maximum(people, friends) != NOBODY)
+    return np.full(np.count_nonzero(kept), NO_DATE) if part.since is None else part.since[kept]
+
+
+def _earliest(keys: Longs, dates: Longs) -> Longs:
+    """Return a date for each distinct friendship, in their order."""
+    order = keys.argsort()
+    starts = np.flatnonzero(np.diff(keys[order] | LISTED_BY_HIGH, prepend=-1))
+    return np.minimum.reduceat(dates[order], starts)
+
+
+def alone(names: pl.Series) -> EdgeList:
+    return EdgeList(names, *np.empty((2, 0), np.uint32))
+
+
+def as_directed(snapshot: Snapshot, sides: Bytes) -> Links:
+    """Return the pairs in each direction in which they were listed."""
+    upwards, downwards = (sides & 1 << flag > 0 for flag in (0, LISTED_BY_HIGH))
+    return Links(
+        np.concatenate([snapshot.low[upwards], snapshot.high[downwards]]),
+        np.concatenate([snapshot.high[upwards], snapshot.low[downwards]]),
+    )
 
 
 def merge_few(pairs: list[tuple[str, str]]) -> Snapshot:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfriends.model.arrays import Ids, Longs, read_only
+from graphfriends.graph.pair_keys import first_of, pair_key, second_of
+from graphfriends.model.arrays import Ids, Longs, Mask, read_only
 from graphfriends.native.intrinsics import prefetch
 from graphfriends.native.kernel import kernel
 
@@ -19,6 +20,13 @@ class Links(NamedTuple):
 
     def reversed(self) -> "Links":
         return Links(self.ends, self.starts)
+
+    def distinct(self) -> "Links":
+        keys = np.unique(pair_key(*self))
+        return Links(first_of(keys).astype(np.uint32), second_of(keys).astype(np.uint32))
+
+    def take(self, chosen: Mask | slice) -> "Links":
+        return Links(self.starts[chosen], self.ends[chosen])
 
 
 class Csr(NamedTuple):

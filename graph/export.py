@@ -6,7 +6,16 @@ from typing import cast
 import numpy as np
 
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.table import BLOCK_ROWS, EXPORT_COLUMNS, NULL, Block, Table
+from graphfriends.model.arrays import NO_DATE, Integers
+from graphfriends.model.table import (
+    BLOCK_ROWS,
+    EXPORT_COLUMNS,
+    NULL,
+    UNIX_EPOCH,
+    Block,
+    Kind,
+    Table,
+)
 
 
 def export_table(snapshot: Snapshot) -> Table:
@@ -14,8 +23,16 @@ def export_table(snapshot: Snapshot) -> Table:
     is_alone[snapshot.low] = is_alone[snapshot.high] = False
     alone = np.flatnonzero(is_alone).astype(np.uint32)
     places = np.searchsorted(snapshot.low, alone)
-    people = np.insert(snapshot.low, places, alone)
-    friends = np.insert(snapshot.high.view(np.int32), places, NULL)
-    parts = (slice(start, start + BLOCK_ROWS) for start in range(0, len(people), BLOCK_ROWS))
-    blocks = (Block({"person": people[part], "friend": friends[part]}) for part in parts)
-    return Table(EXPORT_COLUMNS, cast(Sequence[str], snapshot.names), blocks)
+    columns = EXPORT_COLUMNS
+    cells: dict[str, Integers] = {
+        "person": np.insert(snapshot.low, places, alone),
+        "friend": np.insert(snapshot.high.view(np.int32), places, NULL),
+    }
+    if snapshot.since is not None and snapshot.dated_count:
+        moments = np.where(snapshot.since == NO_DATE, NULL, snapshot.since + UNIX_EPOCH)
+        columns, cells["since"] = columns | {"since": Kind.MOMENT}, np.insert(moments, places, NULL)
+    blocks = (
+        Block({title: column[start : start + BLOCK_ROWS] for title, column in cells.items()})
+        for start in range(0, len(cells["person"]), BLOCK_ROWS)
+    )
+    return Table(columns, cast(Sequence[str], snapshot.names), blocks)

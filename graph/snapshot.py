@@ -9,10 +9,13 @@ from types import MappingProxyType
 import numpy as np
 import polars as pl
 
+from graphfriends.graph.attribute import Attribute
 from graphfriends.graph.csr import Csr, Links
 from graphfriends.graph.pair_keys import is_among, pair_key
-from graphfriends.model.arrays import NOBODY, Ids, Longs, Mask, derived, read_only
+from graphfriends.model.arrays import NO_DATE, NOBODY, Ids, Longs, Mask, derived, read_only
+from graphfriends.model.attributes import stored_flag
 from graphfriends.model.names import name_order
+from graphfriends.model.table import NULL
 
 FEW_NAMES = 100
 
@@ -25,16 +28,19 @@ class Snapshot:
     names: pl.Series
     low: Ids
     high: Ids
-    person_columns: Mapping[str, pl.Series] = field(default_factory=dict)
-    friendship_columns: Mapping[str, pl.Series] = field(default_factory=dict)
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    since: Longs | None = None  # when each friendship began, or NO_DATE
     links: Mapping[str, Links] = field(default_factory=dict)  # other relationships, by type
 
     def __post_init__(self) -> None:
-        heights = ((self.person_columns, len(self.names)), (self.friendship_columns, len(self)))
-        if any(len(column) != height for columns, height in heights for column in columns.values()):
+        dates = [] if self.since is None else [self.since]
+        if any(len(one.codes) != len(self.names) for one in self.attributes.values()) or any(
+            len(one) != len(self) for one in dates
+        ):
             raise ValueError("a column needs one value for each person, or each friendship")
-        read_only(self.low, self.high, *(ends for links in self.links.values() for ends in links))
-        for name in ("person_columns", "friendship_columns", "links"):
+        ends = (ends for links in self.links.values() for ends in links)
+        read_only(self.low, self.high, *dates, *ends)
+        for name in ("attributes", "links"):
             object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
 
     def __len__(self) -> int:
@@ -48,15 +54,57 @@ class Snapshot:
 
     @derived
     def digest(self) -> str:
-        """The same for the same people and friendships, however they were written."""
+        """The same for the same graph, however it was written."""
         found = hashlib.sha256(self.names.str.join("\0").item().encode())
         found.update(self.low.data)
         found.update(self.high.data)
+        found.update(b"" if self.since is None else self.since.data)
+        for name, attribute in sorted(self.attributes.items()):
+            found.update(repr((name, attribute.values)).encode() + attribute.codes.data)
+        for type, links in sorted(self.links.items()):
+            found.update(type.encode() + np.sort(pair_key(*links)).data)
         return found.hexdigest()
+
+    @property
+    def dated_count(self) -> int:
+        return 0 if self.since is None else int(np.count_nonzero(self.since != NO_DATE))
+
+    @property
+    def described_count(self) -> int:
+        """How many people have any attribute."""
+        has_any = np.zeros(len(self.names), bool)
+        for attribute in self.attributes.values():
+            has_any |= attribute.codes != NULL
+        return int(np.count_nonzero(has_any))
+
+    @property
+    def link_count(self) -> int:
+        return sum(len(links.starts) for links in self.links.values())
+
+    def attribute(self, name: str) -> Attribute:
+        return self.attributes.get(name) or Attribute.empty(len(self.names))
+
+    def hidden_by(self, rule: str) -> Mask:
+        """Return who has this rule set to false. A value that is neither is an error."""
+        attribute = self.attribute(rule)
+        is_hidden = np.zeros(len(self.names), bool)
+        for code, value in enumerate(attribute.values):
+            if (has_it := attribute.codes == code).any():
+                is_hidden[has_it] = not stored_flag(self.names[int(has_it.argmax())], rule, value)
+        return is_hidden
 
     def keys(self) -> Longs:
         keys: Longs = pair_key(self.low, self.high)
         return keys
+
+    def are_friends(self, pairs: Links) -> Mask:
+        low, high = np.minimum(*pairs), np.maximum(*pairs)
+        found: Mask = is_among(pair_key(low, high), self._held_keys)
+        return found
+
+    @derived
+    def _held_keys(self) -> Longs:
+        return self.keys()
 
     def id_of(self, name: str) -> int | None:
         place = bisect_left(self.names, name_order(name), key=name_order)
@@ -92,15 +140,33 @@ class Snapshot:
         ids = self.ids_of(other.names)
         return _among_known(ids[other.low], ids[other.high])
 
-    def missing_from(self, other: "Snapshot") -> tuple[Mask, Mask]:
-        """Return masks of the people and of the friendships that another snapshot lacks."""
-        ids = other.ids_of(self.names)
-        # Both are numbered in the order of names, so the lower person stays the lower.
-        return ids == NOBODY, ~is_among(pair_key(ids[self.low], ids[self.high]), other.keys())
-
     def with_friendships(self, kept: Mask) -> "Snapshot":
-        columns = {title: column.filter(kept) for title, column in self.friendship_columns.items()}
-        return replace(self, low=self.low[kept], high=self.high[kept], friendship_columns=columns)
+        since = None if self.since is None else self.since[kept]
+        return replace(self, low=self.low[kept], high=self.high[kept], since=since)
+
+    def with_people(self, kept: Mask) -> "Snapshot":
+        if kept.all():
+            return self
+        old_ids = np.flatnonzero(kept).astype(np.uint32)
+        ids = np.where(kept, kept.cumsum() - 1, NOBODY).astype(np.uint32)
+        rest = self.with_friendships(kept[self.low] & kept[self.high])
+        return Snapshot(
+            self.names.filter(kept),
+            ids[rest.low],
+            ids[rest.high],
+            {name: attribute.take(old_ids) for name, attribute in self.attributes.items()},
+            rest.since,
+            {type: _among_known(ids[a], ids[b]) for type, (a, b) in self.links.items()},
+        )
+
+    def with_attributes(self, names: pl.Series, attributes: Mapping[str, Attribute]) -> "Snapshot":
+        """Take attributes whose rows belong to these names."""
+        if not attributes:
+            return self
+        rows = np.full(len(self.names), NOBODY, np.uint32)
+        ids = self.ids_of(names)
+        rows[ids[ids != NOBODY]] = np.flatnonzero(ids != NOBODY)
+        return replace(self, attributes={name: one.take(rows) for name, one in attributes.items()})
 
 
 def _among_known(starts: Ids, ends: Ids) -> Links:

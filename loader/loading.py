@@ -1,46 +1,102 @@
 """From sources into a store, with the guards against a `--replace` that would erase by accident."""
 
-import dataclasses
 import os
 import shlex
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
-from graphfriends.loader.reader.options import InputOptions
+import numpy as np
+
+from graphfriends.graph.building import as_directed
+from graphfriends.loader.reader.options import InputOptions, absolute
+from graphfriends.loader.reader.people import Known
 from graphfriends.loader.reader.read import Reading, read
 from graphfriends.model.errors import BadInput, BadUsage, NotConfirmed
+from graphfriends.model.exclusion_check import MANY_PAIRS, PAIRS_A_BLOCK
+from graphfriends.model.links import TYPE_OF, LinkKind
+from graphfriends.model.listing import is_path
+from graphfriends.model.options import check_choice
 from graphfriends.model.results import LoadReport
+from graphfriends.store.replacing import Replacement
 from graphfriends.store.writer import Writer
 
 LARGE_REMOVAL = 0.1
 
 
 def load(
-    writer: Writer, sources: Iterable[Any], options: InputOptions, guard: "Guard"
+    writer: Writer, sources: Sequence[Any], options: InputOptions, guard: "Guard"
 ) -> LoadReport:
-    reading = read(sources, options)
+    reading = read_as(guard.kind, sources, options, writer.known)
+    snapshot, scope = reading.snapshot, None
     if guard.replace:
-        _refuse_failed_dump(reading)
-    command = _command_to_finish(reading, options, guard)
-    loaded = writer.load(reading.snapshot, command, guard.approve if guard.replace else None)
-    return dataclasses.replace(reading.report(), **vars(loaded))
+        _refuse_failed_dump(reading, options, guard.kind)
+        scope = Replacement(bool(sources) and not guard.kind, bool(options.people), guard.approve)
+        snapshot = snapshot if reading.listed is None else snapshot.with_people(reading.listed)
+    loaded = writer.load(snapshot, _command_to_finish(reading, options, guard), scope)
+    unlisted = len(reading.snapshot.names) - len(snapshot.names)
+    return replace(reading.report(), **vars(loaded), skipped_unlisted=unlisted)
+
+
+def read_as(
+    kind: LinkKind | None,
+    sources: Sequence[Any],
+    options: InputOptions,
+    known: Known = lambda _: None,
+) -> Reading:
+    """Read friendships and people, or links of one kind in the direction written."""
+    check_choice("kind", kind, (None, *get_args(LinkKind)))
+    if not sources and (kind or not options.people):
+        raise BadUsage("Name what to load: friendships, --people FILE, or both.")
+    if kind is None:
+        return read(sources, options, known)
+    if options.people or options.since is not None or options.one_sided:
+        raise BadUsage(f"--people, --since and --one-sided do not go with --as {kind}.")
+    reading = read(sources, replace(options, holds="links"))
+    pairs, links = reading.snapshot, as_directed(reading.snapshot, reading.tally.sides)
+    names = pairs.names.gather_every(len(pairs.names) // PAIRS_A_BLOCK + 1).to_list()
+    if len(pairs) >= MANY_PAIRS and known(names) == []:
+        raise BadInput(
+            f"None of these {kind} is about a person of this graph: {names[0]!r}, for one, is "
+            "unknown. Write the names as the graph has them, or load the people first."
+        )
+    snapshot = replace(
+        pairs.with_friendships(np.zeros(len(pairs), bool)), links={TYPE_OF[kind]: links}
+    )
+    return replace(reading, snapshot=snapshot, tally=replace(reading.tally, two_sided=0))
+
+
+def as_command(words: Iterable[str]) -> str:
+    return os.fsencode(shlex.join(["graphfriends", *words])).decode(errors="replace")
 
 
 def _command_to_finish(reading: Reading, options: InputOptions, guard: "Guard") -> str:
-    paths = [os.path.abspath(path) if os.path.exists(path) else path for path in reading.paths]
-    if not paths:
-        return f"graph.load(...{', replace=True' if guard.replace else ''}), with the same data"
-    words = ["graphfriends", "load", *paths, *options.as_arguments(), *guard.as_arguments()]
-    return os.fsencode(shlex.join(words)).decode(errors="replace")
+    if reading.paths or any(map(is_path, options.people)):
+        paths = map(absolute, reading.paths)
+        return as_command(["load", *paths, *options.as_arguments(), *guard.as_arguments()])
+    given = {
+        "people=...": options.people,
+        f"kind={guard.kind!r}": guard.kind,
+        "replace=True": guard.replace,
+    }
+    return f"graph.load({', '.join(['...', *filter(given.get, given)])}), with the same data"
 
 
-def _refuse_failed_dump(reading: Reading) -> None:
-    if not len(reading.snapshot.names):
+def _refuse_failed_dump(reading: Reading, options: InputOptions, kind: LinkKind | None) -> None:
+    """A table of links may well be empty, but a dump of one still has its header."""
+    label = ", ".join(map(str, [*reading.paths, *filter(is_path, options.people)])) or "The input"
+    if kind and any(os.path.isfile(path) and not os.path.getsize(path) for path in reading.paths):
         raise BadInput(
-            f"{', '.join(reading.paths) or 'The input'} holds nobody, so replacing would erase the "
-            "whole graph. If that is what you want, run `graphfriends clear`."
+            f"{label} is empty, as after a failed dump. If there are no {kind}, give it a header."
+        )
+    has_nobody = not len(reading.snapshot.names) or (
+        reading.listed is not None and not reading.listed.any()
+    )
+    if has_nobody and not kind:
+        raise BadInput(
+            f"{label} holds nobody, so replacing would erase the whole graph. If that is what you "
+            "want, run `graphfriends clear`."
         )
     for label in reading.cut_short:
         raise BadInput(
@@ -52,6 +108,7 @@ def _refuse_failed_dump(reading: Reading) -> None:
 @dataclass(frozen=True)
 class Guard:
     where: str
+    kind: LinkKind | None
     replace: bool
     confirm: bool | Callable[[str], bool]
     max_removed: float | None
@@ -65,10 +122,17 @@ class Guard:
 
     def as_arguments(self) -> list[str]:
         limit = [] if self.max_removed is None else [f"--max-removed={self.max_removed}"]
-        return ["--replace", *limit] if self.replace else []
+        return (["--as", self.kind] if self.kind else []) + (
+            ["--replace", *limit] if self.replace else []
+        )
 
-    def approve(self, people: int, friendships: int, share: float) -> None:
-        removal = f"remove {friendships:,} friendships and {people:,} people from {self.where}"
+    def approve(self, people: int, friendships: int, links: int, share: float) -> None:
+        what = (
+            f"{links:,} {self.kind}"
+            if self.kind
+            else f"{friendships:,} friendships and {people:,} people"
+        )
+        removal = f"remove {what} from {self.where}"
         if self.max_removed is not None:
             if share > self.max_removed:
                 raise NotConfirmed(
@@ -76,6 +140,9 @@ class Guard:
                     f"--max-removed allows {self.max_removed:g}."
                 )
         elif share > LARGE_REMOVAL:
-            ask = self.confirm
-            if not (ask(f"This would {removal}.") if callable(ask) else ask):
-                raise NotConfirmed(f"Nothing changed: it takes confirm=True to {removal}.")
+            require_yes(self.confirm, removal)
+
+
+def require_yes(confirm: bool | Callable[[str], bool], action: str) -> None:
+    if not (confirm(f"This would {action}.") if callable(confirm) else confirm):
+        raise NotConfirmed(f"Nothing changed: it takes confirm=True to {action}.")

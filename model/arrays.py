@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 NOBODY = 2**32 - 1
+# Dates are Unix seconds. This is later than any, so the earliest of several is their minimum.
+NO_DATE = 2**63 - 1
 
 Value = TypeVar("Value")
 

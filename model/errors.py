@@ -72,3 +72,7 @@ class QueryTimeout(DatabaseError):
 
 class UnfinishedLoad(DatabaseError):
     """A load was cut short, so the graph is not fit for a whole-graph job."""
+
+
+class WrongType(DatabaseError):
+    """A statement met a stored value that it cannot use."""

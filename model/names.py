@@ -10,7 +10,6 @@ from graphfriends.model.errors import BadInput
 
 Person = str | int | UUID
 
-DISMISSED = "DISMISSED"  # the type of link that every engine honours unasked
 MAX_NAME_BYTES = 1000
 # Spelled out because Python, polars and Java disagree on what white space is.
 PADDING = (

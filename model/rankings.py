@@ -45,6 +45,14 @@ class Ranking:
     # The most that a candidate with one mutual friend can score, by the person's degree.
     best_with_one_mutual: Callable[[int], float] | None = None
 
+    def terms(self, degrees: NDArray[Any]) -> Longs:
+        """In TERM_UNIT. Someone with fewer than two friends is nobody's mutual friend."""
+        terms = self.term(degrees.clip(2)) if self.term else np.zeros(len(degrees))
+        return np.rint(terms * TERM_UNIT).astype(np.int64)
+
+    def scores(self, overlap: Overlap) -> Longs:
+        return np.round(self.score(overlap)).astype(np.int64)
+
     @property
     def is_count(self) -> bool:
         """Such a ranking has no `score` column, since it would repeat `mutual`."""

@@ -1,17 +1,20 @@
 """What a caller asks for. One such value reaches every engine."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypedDict, Unpack, get_args
 
+from graphfriends.model.arrays import derived
+from graphfriends.model.attributes import RULES, Value, comparable
+from graphfriends.model.conditions import Condition, Test, Where, conditions_in, value_test
 from graphfriends.model.errors import BadUsage
 from graphfriends.model.listing import each_source, one_or_more
 from graphfriends.model.names import Person
 from graphfriends.model.options import MAX_COUNT, check_choice, check_count
 from graphfriends.model.rankings import Rank, Ranking, ranking_named
-from graphfriends.model.table import Columns, Kind
+from graphfriends.model.table import Columns, Kind, shown_columns
 
-Fill = Literal["popular"]
+Fill = Literal["popular", "similar"]
 Pairs = Literal["friends", "any"]
 
 
@@ -24,6 +27,10 @@ class SuggestKeywords(TypedDict, total=False):
     exclude: Person | Iterable[Person]
     exclude_pairs: Any
     exclude_relationship: str | Iterable[str]
+    only: Where
+    same: str | Iterable[str]
+    show: str | Iterable[str]
+    offset: int
 
 
 @dataclass(frozen=True)
@@ -36,12 +43,20 @@ class SuggestRequest:
     exclude: tuple[Person, ...] = ()
     exclude_pairs: tuple[Any, ...] = ()  # sources, which each engine reads in its own way
     exclude_relationship: tuple[str, ...] = ()
+    only: tuple[Condition, ...] = ()
+    same: tuple[str, ...] = ()
+    show: tuple[str, ...] = ()
+    offset: int = 0
 
     @classmethod
     def of(cls, limit: int, via: bool, **options: Unpack[SuggestKeywords]) -> Self:
         given: dict[str, Any] = dict(options)
         for name in given.keys() & {"exclude", "exclude_relationship"}:
             given[name] = tuple(one_or_more(name, given[name]))
+        for name in given.keys() & {"same", "show"}:
+            given[name] = attribute_list(name, given[name])
+        if "only" in given:
+            given["only"] = conditions_in(given["only"] or (), "only")
         if (pairs := given.pop("exclude_pairs", None)) is not None:
             given["exclude_pairs"] = tuple(each_source([pairs]))
         return cls(limit, via, **given)
@@ -49,6 +64,7 @@ class SuggestRequest:
     def __post_init__(self) -> None:
         check_count("limit", self.limit, 0)
         check_count("min_mutual", self.min_mutual, 1)
+        check_count("offset", self.offset, 0)
         ranking_named(self.rank)
         check_choice("fill", self.fill, (None, *get_args(Fill)))
         if self.fill and not self.limit:
@@ -62,7 +78,29 @@ class SuggestRequest:
 
     @property
     def most_rows(self) -> int:
-        return self.limit or MAX_COUNT
+        """Those before the offset count too."""
+        return min(self.offset + self.limit, MAX_COUNT) if self.limit else MAX_COUNT
+
+    @property
+    def attributes(self) -> list[str]:
+        """Those that it filters by or shows."""
+        return list(dict.fromkeys([*(one.column for one in self.only), *self.same, *self.show]))
+
+    @derived
+    def tests(self) -> dict[str, Test]:
+        """What `only` asks of each attribute."""
+
+        def test_of(attribute: str) -> Test:
+            test = value_test(tuple(one for one in self.only if one.column == attribute))
+            return (lambda v: test(True if v is None else v)) if attribute in RULES else test
+
+        return {one.column: test_of(one.column) for one in self.only}
+
+    def admits(self, own: Mapping[str, Value | None], theirs: Mapping[str, Value | None]) -> bool:
+        """Does someone pass `only`, and share with the asker what `same` names?"""
+        return all(test(theirs[name]) for name, test in self.tests.items()) and all(
+            "" != comparable(own[name]) == comparable(theirs[name]) for name in self.same
+        )
 
     @property
     def columns(self) -> Columns:
@@ -73,6 +111,7 @@ class SuggestRequest:
             "mutual": Kind.COUNT,
             **({} if self.ranking.is_count else {"score": Kind.SCORE}),
             **({"via": Kind.NAMES} if self.via else {}),
+            **shown_columns(self.show),
         }
 
     def refuse_relationships(self) -> None:
@@ -109,3 +148,21 @@ class EvaluateRequest:
         check_count("seed", self.seed, 0)
         if not 0 < self.hide < 1:
             raise BadUsage(f"hide is a share of the friendships, between 0 and 1, not {self.hide}.")
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What to read of a stored graph, beside its people."""
+
+    links: Collection[str] = ()
+    attributes: Collection[str] = ()
+    dates: bool = False
+    friendships: bool = True
+    only_our_attributes: bool = False  # and the rules, whoever set them
+
+
+def attribute_list(argument: str, given: str | Iterable[str] | None) -> tuple[str, ...]:
+    names = [] if given is None else one_or_more(argument, given)
+    if odd := [name for name in names if not isinstance(name, str)]:
+        raise BadUsage(f"{argument} takes the names of attributes, not {odd[0]!r:.60}.")
+    return tuple(dict.fromkeys(names))

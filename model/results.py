@@ -1,32 +1,61 @@
 """What the questions and the changes return."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from graphfriends.model.attributes import Value
+
+Relation = Literal["friend", "blocked", "requested", "dismissed", "unknown"]
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """Someone to meet. `via` holds the mutual friends; `score` is None when ranked by `mutual`."""
+    """Someone to meet. `via` holds the mutual friends; `score` is None when ranked by `mutual`;
+    `attributes` has those that `show` named."""
 
     name: str
     mutual: int
     via: tuple[str, ...]
     score: float | None = None
+    attributes: dict[str, Value | None] = field(default_factory=dict, repr=False, hash=False)
+
+
+@dataclass(frozen=True)
+class Score:
+    """How two given people stand to each other."""
+
+    person: str
+    other: str
+    relation: Relation | None
+    mutual: int
+    score: float
+    via: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Removed:
-    """What a removal took away, and how many people it kept because they carry other data."""
+    """What a removal took away, and whom it kept because they carry other data."""
 
     people: int = 0
     friendships: int = 0
     kept_people: int = 0
+    kept: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Loaded:
-    new_people: int
-    new_friendships: int
+    """The fields of a `LoadReport` that only a database can give."""
+
+    new_people: int = 0
+    new_friendships: int = 0
     removed: Removed | None = None
+    changed_people: int = 0
+    changed_dates: int = 0
+    new_links: int = 0
+    removed_links: int = 0
+    skipped_blocked: int = 0
+    skipped_forgotten: int = 0
 
 
 @dataclass(frozen=True)
@@ -42,6 +71,26 @@ class LoadReport:
     new_people: int | None = None
     new_friendships: int | None = None
     removed: Removed | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)  # what each holds
+    dated_friendships: int = 0
+    links: int = 0  # blocks, requests or dismissals
+    new_links: int | None = None
+    removed_links: int = 0
+    changed_people: int = 0  # whose attributes were written
+    changed_dates: int = 0  # of friendships that were there already
+    skipped_blocked: int = 0  # friendships
+    skipped_forgotten: int = 0  # people
+    skipped_unlisted: int = 0  # people whom the people file of a replacement lacks
+
+
+@dataclass(frozen=True)
+class Backup:
+    """What a backup holds. After a restore, `skipped_forgotten` people were left out of it."""
+
+    people: int
+    friendships: int
+    links: int
+    skipped_forgotten: int = 0
 
 
 @dataclass(frozen=True)

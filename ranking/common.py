@@ -25,14 +25,14 @@ def common_table(index: GraphIndex, request: CommonRequest, people: Ids | None =
 
 def mutual_counts(index: GraphIndex) -> Ids:
     """Return the number of common friends for each friendship, in the snapshot's order."""
-    snapshot, friends = index.snapshot, index.friends
+    snapshot, friends, visible = index.snapshot, index.friends, index.visible
     shared = np.zeros(len(friends.members), np.uint32)
     longest = int(index.list_sizes.max(initial=0))
 
     def count(part: slice) -> None:
         marks = index.scratch.array("marks", index.size, np.uint8)
         chosen = index.scratch.array("chosen", longest + 1, np.int64)
-        overlap.count_shared(friends, part.start, part.stop, marks, chosen, shared)
+        overlap.count_shared(friends, visible, part.start, part.stop, marks, chosen, shared)
 
     deque(in_order(count, cut(index.list_sizes)), maxlen=0)
     mutual, friendships = np.empty(len(snapshot), np.uint32), Links(snapshot.low, snapshot.high)
@@ -46,8 +46,15 @@ def shared_friends(index: GraphIndex, people: Ids, others: Ids, mutual: Ids) -> 
     cursors = index.scratch.array("cursors", index.size, np.uint32)
     marks = index.scratch.array("marks", index.size, np.uint8)
     pairs = overlap.Pairs(people, others, mutual)
-    overlap.list_shared(pairs, len(people), index.friends, marks, cursors, shared)
+    overlap.list_shared(pairs, len(people), index.friends, index.visible, marks, cursors, shared)
     return shared[1:]
+
+
+def shared_by(index: GraphIndex, pairs: Links) -> tuple[Ids, Ids]:
+    """Return how many common friends any pairs have, and those friends, end to end."""
+    most = np.minimum(index.list_sizes[pairs.starts], index.list_sizes[pairs.ends])
+    mutual, shared = np.empty(len(most), np.uint32), np.empty(int(most.sum()) + 1, np.uint32)
+    return mutual, shared[: overlap.intersect(pairs, len(most), index.visible, mutual, shared)]
 
 
 def _block(
@@ -85,8 +92,9 @@ def _any_pairs(index: GraphIndex, request: CommonRequest, people: Ids | None) ->
         counts = index.scratch.array("mutual", index.size, np.uint32)
         reached = index.scratch.array("reached", index.size + 1, np.uint32)
         some = chosen[part]
+        lists = index.friends, index.visible
         count = overlap.find_pairs(
-            some, len(some), index.friends, request.min_mutual, counts, reached, keys, mutual
+            some, len(some), *lists, request.min_mutual, counts, reached, keys, mutual
         )
         order = keys[:count].argsort()
         ones, others = (end(keys[order]).astype(np.uint32) for end in (first_of, second_of))

@@ -21,7 +21,7 @@ from graphfriends.model.requests import SuggestRequest
 from graphfriends.native.kernel import kernel
 from graphfriends.ranking.heap import Heap, beats, push, sort_best_first
 from graphfriends.ranking.index import GraphIndex, Hubs, hub_to_skip, in_bitmap
-from graphfriends.ranking.rows import Barred, Rows, mark_ruled_out
+from graphfriends.ranking.rows import Barred, Rows, is_barred, mark_ruled_out
 
 COUNT, SUM, JACCARD = map(int, (Fused.COUNT, Fused.SUM, Fused.JACCARD))
 # No term needs more bits, so totals can count up from the same base, shifted by this many.
@@ -32,6 +32,7 @@ HIGHEST_BASE = 2 ** (62 - TERM_BITS)
 class Graph(NamedTuple):
     size: int
     friends: Csr
+    visible: Csr
     hubs: Hubs
     degrees: Ids
 
@@ -53,6 +54,7 @@ class Counters(NamedTuple):
 
 class Walk(NamedTuple):
     person: Any
+    group: Any
     base: Any
     hub: Any  # the friend whose list is skipped, or -1
     hub_start: Any
@@ -70,7 +72,7 @@ def best_candidates(
         array(f"totals {formula}", len(terms), np.int64),
         array("reached", index.size + 1, np.uint32),
     )
-    graph = Graph(index.size, index.friends, index.hubs, index.degrees)
+    graph = Graph(index.size, index.friends, index.visible, index.hubs, index.degrees)
     scoring = Scoring(int(formula), terms, best_first, request.most_rows, request.min_mutual)
     rows = Rows.empty(int(np.minimum(index.most_candidates[people], request.most_rows).sum()))
     return rows.take(
@@ -92,8 +94,9 @@ def rank_people(
     for index in range(count):
         person = np.int64(people[index])
         base = take_base(graph, scoring, counters, person)
-        hub = hub_to_skip(graph.friends, graph.hubs, person)
-        walk = Walk(person, base, hub, graph.hubs.starts[hub] if hub >= 0 else 0)
+        hub = hub_to_skip(graph.friends, graph.visible, graph.hubs, person)
+        hub_start = graph.hubs.starts[hub] if hub >= 0 else 0
+        walk = Walk(person, barred.sought[person], base, hub, hub_start)
         # Constant flags give each of these four calls a loop of its own, with no test in it.
         if scoring.formula == SUM and hub >= 0:
             repeated = count_mutual(graph, scoring, counters, walk, True, True)
@@ -135,11 +138,11 @@ def count_mutual(
 ) -> int:
     """Count the paths to each candidate, and return how many were reached more than once."""
     offsets, members = graph.friends
-    _, counts, totals, repeated = counters
-    person, base, hub, hub_start = walk
+    counts, totals, repeated = counters.counts, counters.totals, counters.repeated
+    person, _, base, hub, hub_start = walk
     found = 0
-    for slot in range(offsets[person], offsets[person + 1]):
-        friend = np.int64(members[slot])
+    for slot in range(graph.visible.offsets[person], graph.visible.offsets[person + 1]):
+        friend = np.int64(graph.visible.members[slot])
         if has_hub and friend == hub:
             continue
         term = scoring.terms[friend] if is_sum else 0
@@ -181,7 +184,7 @@ def keep_best_repeated(
         elif scoring.formula == JACCARD:
             score = rounded_jaccard(graph, mutual, walk.person, graph.degrees[other])
         may_win = beats(score, other, worst_score, worst) & (mutual >= scoring.min_mutual)
-        if may_win and not barred.for_all[other]:
+        if may_win and not is_barred(barred, walk.group, other):
             size, worst_score, worst = push(heap, size, score, other)
     return size, worst_score, worst
 
@@ -196,12 +199,12 @@ def keep_best_single(
     heap: Heap,
 ) -> int:
     """Go on with the candidates who have one mutual friend, and return the heap's size."""
-    offsets, members = graph.friends
+    offsets = graph.friends.offsets
     size, worst_score, worst = best
     if scoring.min_mutual > 1 or (scoring.formula == COUNT and worst_score > 1):
         return size
-    for slot in range(offsets[walk.person], offsets[walk.person + 1]):
-        friend = np.int64(members[slot])
+    for slot in range(graph.visible.offsets[walk.person], graph.visible.offsets[walk.person + 1]):
+        friend = np.int64(graph.visible.members[slot])
         score = in_score_units(scoring.terms[friend]) if scoring.formula == SUM else 1
         for step in range(offsets[friend], offsets[friend + 1]):
             other = np.int64(scoring.best_first[step])
@@ -210,7 +213,7 @@ def keep_best_single(
             if beats(score, other, worst_score, worst):
                 count = counters.counts[other]
                 is_single = count < walk.base if friend == walk.hub else count == walk.base + 1
-                if is_single and not barred.for_all[other]:
+                if is_single and not is_barred(barred, walk.group, other):
                     size, worst_score, worst = push(heap, size, score, other)
                 continue
             # Rounding can give the next degree the same score, and an earlier name there would win.

@@ -11,7 +11,7 @@ class Heap(NamedTuple):
     scores: Longs
     people: Ids
     top: int  # its first place in those arrays
-    limit: int
+    limit: Any
 
 
 def beats(score: Any, person: Any, other_score: Any, other: Any) -> Any:

@@ -9,14 +9,19 @@ from numpy.typing import DTypeLike, NDArray
 
 from graphfriends.graph.csr import Csr, Links
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs, derived
-from graphfriends.model.names import DISMISSED
-from graphfriends.model.rankings import TERM_UNIT, Ranking
+from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs, Mask, derived
+from graphfriends.model.attributes import FRIENDS_VISIBLE
+from graphfriends.model.links import BOTH_WAYS, LINK_TYPES
+from graphfriends.model.rankings import Ranking
+from graphfriends.model.requests import SuggestRequest
 from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
 from graphfriends.native.kernel import kernel
+from graphfriends.ranking.audience import Audience, groups_of
+from graphfriends.ranking.traits import Traits, traits_of
 
 # A shorter list is walked faster than its bitmap would pay off.
 SMALLEST_HUB = 64
+FILTERS_REMEMBERED = 16
 
 
 class Hubs(NamedTuple):
@@ -31,6 +36,7 @@ class Exclusions(NamedTuple):
 
     people: Ids  # to anyone
     pairs: Csr  # to each person
+    audience: Audience
 
 
 class Scratch(threading.local):
@@ -54,6 +60,7 @@ class GraphIndex:
         self.degrees = self.list_sizes if degrees is None else degrees
         self.scratch = Scratch()
         self._terms: dict[Ranking, Longs] = {}
+        self._audiences: dict[object, Audience] = {}
 
     @property
     def names(self) -> Sequence[str]:
@@ -62,21 +69,40 @@ class GraphIndex:
     def everyone(self) -> Ids:
         return np.arange(self.size, dtype=np.uint32)
 
-    def excluding(self, people: Ids | None = None, pairs: Sequence[Links] = ()) -> Exclusions:
-        """Add to the graph's own dismissals. Without pairs, that takes no time with its size."""
+    def excluding(
+        self, request: SuggestRequest, people: Ids | None = None, pairs: Sequence[Links] = ()
+    ) -> Exclusions:
+        """Add to the graph's own links and rules. Without pairs or a new filter, that takes no
+        time with its size."""
         people = np.empty(0, np.uint32) if people is None else people[people != NOBODY]
-        return Exclusions(people, self._with_dismissals(pairs) if pairs else self._dismissed)
+        apart = self._with_links(pairs) if pairs else self._linked
+        return Exclusions(people, apart, self._audience(request))
 
     def terms(self, ranking: Ranking) -> Longs:
         """What each person adds to a total by being a mutual friend. Empty if there is no sum."""
         if ranking not in self._terms:
             terms = np.empty(0, np.int64)
             if ranking.term:
-                # Someone with fewer than two friends is nobody's mutual friend.
-                degrees = np.arange(self.degrees.max(initial=0) + 1).clip(2)
-                terms = np.rint(ranking.term(degrees) * TERM_UNIT).astype(np.int64)[self.degrees]
+                terms = ranking.terms(np.arange(self.degrees.max(initial=0) + 1))[self.degrees]
             self._terms[ranking] = terms
         return self._terms[ranking]
+
+    @derived
+    def is_private(self) -> Mask:
+        return self.snapshot.hidden_by(FRIENDS_VISIBLE)
+
+    @derived
+    def visible(self) -> Csr:
+        """Everyone's friends who may be a mutual friend. A walk's first step is always these."""
+        if not self.is_private.any():
+            return self.friends
+        offsets, members = self.friends
+        kept = ~self.is_private[members]
+        return Csr(np.append(0, kept.cumsum())[offsets], members[kept])
+
+    @derived
+    def traits(self) -> Traits:
+        return traits_of(self.snapshot, self.popular)
 
     @derived
     def paths(self) -> tuple[Longs, Longs]:
@@ -114,25 +140,35 @@ class GraphIndex:
         return hubs
 
     @derived
-    def _dismissed(self) -> Csr:
-        return self._with_dismissals([])
+    def _linked(self) -> Csr:
+        return self._with_links([])
 
-    def _with_dismissals(self, pairs: Sequence[Links]) -> Csr:
-        dismissals = self.snapshot.links.get(DISMISSED)
-        return Csr.of(self.size, *pairs, *([dismissals] if dismissals else []))
+    def _with_links(self, pairs: Sequence[Links]) -> Csr:
+        links = self.snapshot.links
+        forwards = (links[type] for type in LINK_TYPES if type in links)
+        backwards = (links[type].reversed() for type in BOTH_WAYS if type in links)
+        return Csr.of(self.size, *pairs, *forwards, *backwards)
+
+    def _audience(self, request: SuggestRequest) -> Audience:
+        key = request.only, request.same
+        if (audience := self._audiences.get(key)) is None:
+            audience = Audience(*groups_of(self.snapshot, request), lambda: self.popular)
+            is_full = len(self._audiences) >= FILTERS_REMEMBERED
+            self._audiences = {**({} if is_full else self._audiences), key: audience}
+        return audience
 
     @staticmethod
     def _most_first(counts: Ids) -> Ids:
         return np.argsort(-counts.astype(np.int64), kind="stable").astype(np.uint32)
 
 
-def hub_to_skip(friends: Csr, hubs: Hubs, person: Any) -> Any:
+def hub_to_skip(friends: Csr, visible: Csr, hubs: Hubs, person: Any) -> Any:
     """Return the friend whose list is longer than all the others together, if it has a bitmap, or
     else -1. The others are about to be walked, so this also starts fetching them."""
     offsets, members = friends
     hub, longest, total = np.int64(-1), np.int64(0), 0
-    for slot in range(offsets[person], offsets[person + 1]):
-        friend = np.int64(members[slot])
+    for slot in range(visible.offsets[person], visible.offsets[person + 1]):
+        friend = np.int64(visible.members[slot])
         size = offsets[friend + 1] - offsets[friend]
         total += size
         prefetch(members, offsets[friend])

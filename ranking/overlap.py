@@ -40,9 +40,14 @@ def first_from(members: Ids, start: Any, end: Any, person: Any) -> Any:
     return start
 
 
+def mark_list(lists: Csr, person: Any, marks: Bytes, value: int) -> None:
+    for slot in range(lists.offsets[person], lists.offsets[person + 1]):
+        marks[lists.members[slot]] = value
+
+
 @kernel
 def count_shared(
-    friends: Csr, first: int, end: int, marks: Bytes, chosen: Longs, shared: Ids
+    friends: Csr, visible: Csr, first: int, end: int, marks: Bytes, chosen: Longs, shared: Ids
 ) -> int:
     """Count each friendship's common friends, into the slot of whoever has the longer list.
 
@@ -52,9 +57,9 @@ def count_shared(
     for person in range(first, end):
         start, stop = offsets[person], offsets[person + 1]
         count = 0
+        mark_list(visible, person, marks, 1)
         for slot in range(start, stop):
             friend = np.int64(members[slot])
-            marks[friend] = 1
             prefetch(offsets, members[min(slot + 32, offsets[end] - 1)])
             size = offsets[friend + 1] - offsets[friend]
             chosen[count] = slot
@@ -69,8 +74,7 @@ def count_shared(
             for step in range(offsets[friend], offsets[friend + 1]):
                 total += marks[members[step]]
             shared[chosen[place]] = total
-        for slot in range(start, stop):
-            marks[members[slot]] = 0
+        mark_list(visible, person, marks, 0)
     return 0
 
 
@@ -93,6 +97,7 @@ def find_pairs(
     people: Ids,
     count: int,
     friends: Csr,
+    visible: Csr,
     min_mutual: int,
     counts: Ids,
     reached: Ids,
@@ -105,9 +110,9 @@ def find_pairs(
     for index in range(count):
         person = np.int64(people[index])
         found = 0
-        for slot in range(offsets[person], offsets[person + 1]):
-            end = offsets[members[slot] + 1]
-            for step in range(first_from(members, offsets[members[slot]], end, person + 1), end):
+        for slot in range(visible.offsets[person], visible.offsets[person + 1]):
+            start, end = offsets[visible.members[slot]], offsets[visible.members[slot] + 1]
+            for step in range(first_from(members, start, end, person + 1), end):
                 reached[found] = members[step]
                 found += counts[members[step]] == 0
                 counts[members[step]] += 1
@@ -119,21 +124,24 @@ def find_pairs(
     return rows
 
 
+def is_listed(lists: Csr, owner: Any, member: Any) -> Any:
+    offsets, members = lists
+    place = first_from(members, offsets[owner], offsets[owner + 1], member)
+    return place < offsets[owner + 1] and members[place] == member
+
+
 def is_friend(friends: Csr, one: Any, two: Any) -> Any:
     """Search the shorter of the two lists."""
-    offsets, members = friends
-    if offsets[two + 1] - offsets[two] < offsets[one + 1] - offsets[one]:
-        one, two = two, one
-    place = first_from(members, offsets[one], offsets[one + 1], two)
-    return place < offsets[one + 1] and members[place] == two
+    offsets = friends.offsets
+    is_shorter = offsets[one + 1] - offsets[one] <= offsets[two + 1] - offsets[two]
+    return is_listed(friends, one, two) if is_shorter else is_listed(friends, two, one)
 
 
-def gather_from_others(pairs: Pairs, run: Run, friends: Csr, marks: Bytes, shared: Ids) -> None:
+def gather_from_others(pairs: Pairs, run: Run, visible: Csr, marks: Bytes, shared: Ids) -> None:
     """Mark the person's friends, and pick them out of each other's list."""
-    offsets, members = friends
+    offsets, members = visible
     start, end, written = offsets[run.person], offsets[run.person + 1], run.first_member
-    for slot in range(start, end):
-        marks[members[slot]] = 1
+    mark_list(visible, run.person, marks, 1)
     for row in range(run.first, run.end):
         other, done = np.int64(pairs.others[row]), written + pairs.mutual[row]
         is_long = offsets[other + 1] - offsets[other] > SEARCH_RATIO * (end - start)
@@ -141,13 +149,14 @@ def gather_from_others(pairs: Pairs, run: Run, friends: Csr, marks: Bytes, share
         while written < done:
             friend = np.int64(members[step])
             shared[written] = friend
-            written += int(is_friend(friends, friend, other)) if is_long else marks[friend]
+            written += int(is_listed(visible, other, friend)) if is_long else marks[friend]
             step += 1
-    for slot in range(start, end):
-        marks[members[slot]] = 0
+    mark_list(visible, run.person, marks, 0)
 
 
-def scatter_from_friends(pairs: Pairs, run: Run, friends: Csr, cursors: Ids, shared: Ids) -> None:
+def scatter_from_friends(
+    pairs: Pairs, run: Run, friends: Csr, visible: Csr, cursors: Ids, shared: Ids
+) -> None:
     """Hand each of the person's friends to the others in that friend's list.
 
     `cursors` says where each other's next common friend goes. For everyone else it is 0, and
@@ -159,8 +168,8 @@ def scatter_from_friends(pairs: Pairs, run: Run, friends: Csr, cursors: Ids, sha
     for row in range(run.first, run.end):
         cursors[others[row]] = written if mutual[row] else 0
         written += mutual[row]
-    for slot in range(offsets[run.person], offsets[run.person + 1]):
-        friend = np.int64(members[slot])
+    for slot in range(visible.offsets[run.person], visible.offsets[run.person + 1]):
+        friend = np.int64(visible.members[slot])
         if offsets[friend + 1] - offsets[friend] <= SEARCH_RATIO * (run.end - run.first):
             for step in range(offsets[friend], offsets[friend + 1]):
                 cursor = cursors[members[step]]
@@ -178,10 +187,10 @@ def scatter_from_friends(pairs: Pairs, run: Run, friends: Csr, cursors: Ids, sha
 
 @kernel
 def list_shared(
-    pairs: Pairs, count: int, friends: Csr, marks: Bytes, cursors: Ids, shared: Ids
+    pairs: Pairs, count: int, friends: Csr, visible: Csr, marks: Bytes, cursors: Ids, shared: Ids
 ) -> int:
     """Write each pair's common friends from `shared[1]` on, by whichever way walks fewer lists."""
-    offsets, members = friends
+    offsets, members = visible
     people, others, mutual = pairs
     row, written = 0, 1
     while row < count:
@@ -194,7 +203,24 @@ def list_shared(
             row += 1
         run = Run(person, first_row, row, first_member)
         if others_to_walk > offsets[person + 1] - offsets[person]:
-            scatter_from_friends(pairs, run, friends, cursors, shared)
+            scatter_from_friends(pairs, run, friends, visible, cursors, shared)
         elif others_to_walk:
-            gather_from_others(pairs, run, friends, marks, shared)
+            gather_from_others(pairs, run, visible, marks, shared)
     return 0
+
+
+@kernel
+def intersect(pairs: Links, count: int, visible: Csr, mutual: Ids, shared: Ids) -> int:
+    """Count and list the common friends of any pairs, by searching the longer list of each."""
+    offsets, members = visible
+    written = 0
+    for row in range(count):
+        near, far = np.int64(pairs.starts[row]), np.int64(pairs.ends[row])
+        if offsets[far + 1] - offsets[far] < offsets[near + 1] - offsets[near]:
+            near, far = far, near
+        first = written
+        for slot in range(offsets[near], offsets[near + 1] if near != far else 0):
+            shared[written] = members[slot]
+            written += int(is_listed(visible, far, members[slot]))
+        mutual[row] = written - first
+    return written

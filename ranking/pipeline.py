@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from graphfriends.model.arrays import Ids, Longs
+from graphfriends.graph.attribute import Attribute
+from graphfriends.model.arrays import Ids, Integers, Longs, derived
 from graphfriends.model.requests import SuggestRequest
-from graphfriends.model.table import Block, Table
+from graphfriends.model.table import Block, Table, shown_title
 from graphfriends.native.threads import in_order
 from graphfriends.ranking.common import shared_friends
-from graphfriends.ranking.fill import filled
+from graphfriends.ranking.fill import Strangers, filled, popular_rows
 from graphfriends.ranking.fused import best_candidates
 from graphfriends.ranking.index import Exclusions, GraphIndex
 from graphfriends.ranking.rows import Barred, Rows, cut
+from graphfriends.ranking.similar import similar_rows
 from graphfriends.ranking.size import announce_size
 from graphfriends.ranking.stages import candidates, scored, top_k
 
@@ -29,7 +32,6 @@ class Ranker:
     index: GraphIndex
     request: SuggestRequest
     exclusions: Exclusions
-    popular: Ids | None = None  # the order to fill in, if it is not the index's
 
     def rows(self, people: Ids) -> Rows:
         index, request = self.index, self.request
@@ -40,20 +42,27 @@ class Ranker:
                 found = candidates(index, people, request, barred)
                 rows = top_k(scored(index, found, request.ranking), request.most_rows)
             if request.fill:
-                popular = index.popular if self.popular is None else self.popular
-                rows = filled(index, people, rows, request.limit, barred, popular)
-        return rows
+                rows = self._filled(people, rows, Strangers.of(index, barred))
+        return rows.take(rows.position > request.offset) if request.offset else rows
+
+    def _filled(self, people: Ids, rows: Rows, strangers: Strangers) -> Rows:
+        limit, pools = self.request.most_rows, self.exclusions.audience.pools
+        if self.request.fill == "similar":
+            rows = filled(people, rows, limit, partial(similar_rows, self.index, strangers))
+        return filled(people, rows, limit, partial(popular_rows, strangers, pools))
 
     def block(self, people: Ids) -> Block:
         rows = self.rows(people)
-        cells = {**rows._asdict(), "via": rows.mutual}
+        cells: dict[str, Integers] = {**rows._asdict(), "via": rows.mutual}
+        cells |= {title: one.codes[rows.suggestion] for title, one in self._shown.items()}
         if not self.request.via:
             return Block(cells)
         return Block(cells, shared_friends(self.index, rows.person, rows.suggestion, rows.mutual))
 
     def table(self, people: Ids) -> Table:
         blocks = in_order(lambda part: self.block(people[part]), self.parts(people))
-        return Table(self.request.columns, self.index.names, blocks)
+        values = {title: attribute.values for title, attribute in self._shown.items()}
+        return Table(self.request.columns, self.index.names, blocks, values=values)
 
     def parts(self, people: Ids) -> list[slice]:
         """Cut people into blocks, by an estimate of each one's time and memory."""
@@ -69,6 +78,10 @@ class Ranker:
             weights += np.minimum(paths, rows * index.list_sizes[people]) // 4
         return cut(weights)
 
+    @derived
+    def _shown(self) -> dict[str, Attribute]:
+        return {shown_title(one): self.index.snapshot.attribute(one) for one in self.request.show}
+
     @property
     def _is_fused(self) -> bool:
         return self.request.ranking.fused is not None
@@ -80,6 +93,7 @@ def barring(index: GraphIndex, exclusions: Exclusions) -> Iterator[Barred]:
     flags = index.scratch.array("barred", index.size, np.uint8)
     try:
         flags[exclusions.people] = 1
-        yield Barred(flags, exclusions.pairs)
+        audience = exclusions.audience
+        yield Barred(flags, exclusions.pairs, audience.offered, audience.sought)
     finally:
         flags[exclusions.people] = 0

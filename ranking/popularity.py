@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+Person = TypeVar("Person")
 Filled = TypeVar("Filled")
 
 GROWTH = 8
 
 
 def from_enough_popular(
-    first: Callable[[int], list[str]],
+    first: Callable[[int], list[Person]],
     depth: int,
-    fill: Callable[[list[str]], Filled],
+    fill: Callable[[list[Person]], Filled],
     is_full: Callable[[Filled], bool],
 ) -> Filled:
     """A few popular people nearly always fill every list. Where they do not, go further down."""

@@ -35,6 +35,13 @@ class Barred(NamedTuple):
 
     for_all: Bytes  # a flag for each person
     for_each: Csr
+    offered: Ids  # these two are an `Audience`'s
+    sought: Ids
+
+
+def is_barred(barred: Barred, group: Any, other: Any) -> Any:
+    """For kernels: is someone barred for all, or not in the group that is sought?"""
+    return barred.for_all[other] or barred.offered[other] != group
 
 
 def mark_ruled_out(friends: Csr, barred: Barred, person: Any, marks: Any, value: Any) -> None:

@@ -10,7 +10,7 @@ from graphfriends.model.rankings import Overlap, Ranking
 from graphfriends.model.requests import SuggestRequest
 from graphfriends.native.kernel import kernel
 from graphfriends.ranking.index import GraphIndex
-from graphfriends.ranking.rows import Barred, Rows, mark_ruled_out
+from graphfriends.ranking.rows import Barred, Rows, is_barred, mark_ruled_out
 
 
 class Tallies(NamedTuple):
@@ -31,7 +31,7 @@ def candidates(index: GraphIndex, people: Ids, request: SuggestRequest, barred: 
     )
     terms = index.terms(request.ranking)
     count = find_candidates(
-        people, len(people), index.friends, terms, len(terms), barred, tallies, rows
+        people, len(people), index.friends, index.visible, terms, len(terms), barred, tallies, rows
     )
     rows = rows.take(slice(count))
     return rows.take(rows.mutual >= request.min_mutual)
@@ -41,8 +41,8 @@ def scored(index: GraphIndex, rows: Rows, ranking: Ranking) -> Rows:
     degree, other_degree = (
         index.degrees[who].astype(np.int64) for who in (rows.person, rows.suggestion)
     )
-    scores = ranking.score(Overlap(rows.mutual.astype(np.int64), rows.score, degree, other_degree))
-    return rows._replace(score=np.round(scores).astype(np.int64))
+    overlap = Overlap(rows.mutual.astype(np.int64), rows.score, degree, other_degree)
+    return rows._replace(score=ranking.scores(overlap))
 
 
 def top_k(rows: Rows, limit: int) -> Rows:
@@ -56,6 +56,7 @@ def find_candidates(
     people: Ids,
     count: int,
     friends: Csr,
+    visible: Csr,
     terms: Longs,
     has_terms: int,
     barred: Barred,
@@ -67,8 +68,8 @@ def find_candidates(
     row = 0
     for index in range(count):
         person, found = np.int64(people[index]), 0
-        for slot in range(offsets[person], offsets[person + 1]):
-            friend = np.int64(members[slot])
+        for slot in range(visible.offsets[person], visible.offsets[person + 1]):
+            friend = np.int64(visible.members[slot])
             for step in range(offsets[friend], offsets[friend + 1]):
                 reached[found] = other = members[step]
                 found += mutual[other] == 0
@@ -77,7 +78,7 @@ def find_candidates(
         mark_ruled_out(friends, barred, person, mutual, 0)
         for place in range(found):
             other = reached[place]
-            if mutual[other] and not barred.for_all[other]:
+            if mutual[other] and not is_barred(barred, barred.sought[person], other):
                 rows.person[row], rows.suggestion[row] = person, other
                 rows.mutual[row], rows.score[row] = mutual[other], totals[other]
                 row += 1

@@ -25,7 +25,7 @@ for command in sys.argv[1:]:
 
 
 def page() -> str:
-    names = [command.__name__ for group in COMMANDS.values() for command in group]
+    names = [command.__name__.rstrip("_") for group in COMMANDS.values() for command in group]
     names += [f"server {command.__name__}" for command in SERVER_COMMANDS]
     plain = {**os.environ, "TYPER_USE_RICH": "0"}
     helps = subprocess.check_output(

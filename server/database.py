@@ -144,6 +144,18 @@ class Database:
         )
 
     @contextmanager
+    def holding(self, statement: str, seconds: float) -> Iterator[None]:
+        """Try to keep a statement's locks, for so long at most. It is never committed."""
+        session = self._session(self.connection.driver(), neo4j.WRITE_ACCESS)
+        try:
+            with suppress(*FAILURES):
+                session.begin_transaction(timeout=seconds).run(statement).consume()
+            yield
+        finally:
+            with suppress(*FAILURES):
+                session.close()
+
+    @contextmanager
     def _held_transaction(self) -> Iterator[Callable[[], bool]]:
         """Try to open a transaction, and yield a test of whether it is open."""
         session, transaction = self._session(self.connection.driver(), neo4j.READ_ACCESS), None

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 from neo4j import exceptions
 
-from graphfriends.model.errors import DatabaseError, Forbidden, GraphFriendsError, QueryTimeout
+from graphfriends.model.errors import (
+    DatabaseError,
+    Forbidden,
+    GraphFriendsError,
+    QueryTimeout,
+    WrongType,
+)
 from graphfriends.server import private
 from graphfriends.server.home import Home
 
@@ -62,6 +68,8 @@ def explained(error: Exception, where: str, home: Home | None) -> GraphFriendsEr
     if not code:
         return DatabaseError(f"Cannot reach {where}. {_why_unreachable(error)}")
     detail = " ".join(str(getattr(error, "message", None) or error).split())[:300]
+    if code.endswith("Statement.TypeError"):
+        return WrongType(f"A value in {where} is of the wrong type: {detail}")
     if "Forbidden" in code or "ReadOnly" in code:
         return Forbidden(f"That is not allowed in {where}: {detail}")
     return DatabaseError(f"Neo4j failed ({code}) in {where}: {detail}")

@@ -15,8 +15,11 @@ from graphfriends.formats.files import whole_file
 from graphfriends.model.errors import DatabaseError
 from graphfriends.server.jars import NEO4J_VERSION
 
-FORMAT_VERSION = 1
+# Format 2 has the same files as 1, and may hold rules, blocks and forgotten people, which a release
+# that knows only 1 would ignore.
+FORMAT_VERSION = 2
 LOOPBACK = "127.0.0.1"
+_VERSIONS = {"format": FORMAT_VERSION, "neo4j": NEO4J_VERSION}
 
 
 @dataclass(frozen=True)
@@ -65,15 +68,17 @@ class Home:
             self.neo4j.mkdir(0o700, exist_ok=True)
             self.neo4j.chmod(0o700)
             with FileLock(self.neo4j / "lock", blocking=wait):
-                versions = {"format": FORMAT_VERSION, "neo4j": NEO4J_VERSION}
-                if _read_json(self._format_file) != versions:
-                    _write(self._format_file, json.dumps(versions))
+                if not self.is_current():
+                    _write(self._format_file, json.dumps(_VERSIONS))
                 yield
         except OSError as error:
             raise DatabaseError(
                 f"The private server cannot use {error.filename or self.path}: "
                 f"{error.strerror or error}. Fix that, or set GRAPHFRIENDS_HOME to another folder."
             ) from error
+
+    def is_current(self) -> bool:
+        return _read_json(self._format_file) == _VERSIONS
 
     def check_version(self) -> None:
         if not self._format_file.exists():

@@ -41,7 +41,7 @@ def has_crashed(home: Home) -> bool:
 def ensure_running(home: Home) -> Instance:
     home.check_version()
     instance = running(home)
-    if instance and instance.ready:
+    if instance and instance.ready and home.is_current():
         if staging.leftovers(home):
             with suppress(DatabaseError), home.locked(wait=False):  # held while a load lives
                 staging.discard_leftovers(home)

@@ -1,7 +1,7 @@
-"""Writes people and friendships over Bolt, in bounded transactions."""
+"""Writes parts of a snapshot over Bolt, in bounded transactions."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import numpy as np
@@ -10,8 +10,9 @@ import polars as pl
 from graphfriends.cypher import writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.formats.progress import progress
+from graphfriends.graph.csr import Links
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.arrays import Ids, Longs, Mask
+from graphfriends.model.arrays import NO_DATE, Ids, Longs, Mask
 from graphfriends.native.threads import in_order
 from graphfriends.store.circles import in_circles
 from graphfriends.store.ownership import OWNED
@@ -38,6 +39,7 @@ def add(
 ) -> tuple[int, int]:
     """Offer the chosen people and friendships to the database. Return how many were new."""
     low, high = snapshot.low[friendships], snapshot.high[friendships]
+    since = None if snapshot.since is None else snapshot.since[friendships]
     needed = people.copy()
     needed[low] = needed[high] = True
     order = in_circles(low, high, len(needed))
@@ -62,7 +64,8 @@ def add(
             starts = np.flatnonzero(np.diff(places[low[batch]], prepend=-1))
             bounds = [*starts.tolist(), len(batch)]
             owners, friends = nodes(low[batch[starts]]), nodes(high[batch])
-            added += writing.add_friendships(statements, owners, bounds, friends)
+            dates = [] if since is None else _seconds(since[batch])
+            added += writing.add_friendships(statements, owners, bounds, friends, dates)
             advance(len(batch))
         return added
 
@@ -97,20 +100,73 @@ def _rounds(owners: Longs, friends: Longs, people: int) -> Iterator[list[Longs]]
         yield shares
 
 
-def remove_friendships(statements: Statements, snapshot: Snapshot, chosen: Mask) -> int:
-    low, high = snapshot.low[chosen], snapshot.high[chosen]
+def _seconds(dates: Longs) -> list[int | None]:
+    return [None if date == NO_DATE else date for date in dates.tolist()]
+
+
+def _named(
+    label: str, snapshot: Snapshot, pairs: Links
+) -> Iterator[tuple[slice, list[str], list[str]]]:
+    for part in _parts(label, len(pairs.starts), PEOPLE_A_BATCH):
+        yield part, snapshot.names_of(pairs.starts[part]), snapshot.names_of(pairs.ends[part])
+
+
+def set_attributes(statements: Statements, snapshot: Snapshot, chosen: Mask) -> tuple[int, int]:
+    """Return how many people were new, and how many had an attribute changed."""
+    people = np.flatnonzero(chosen).astype(np.uint32)
+
+    def write(part: slice) -> tuple[int, int]:
+        columns = (attribute.at(people[part]) for attribute in snapshot.attributes.values())
+        changes = [
+            dict(zip(snapshot.attributes, row, strict=True)) for row in zip(*columns, strict=True)
+        ]
+        names = snapshot.names_of(people[part])
+        return writing.set_attributes(statements, names, changes, force=False)
+
+    counts = list(
+        in_order(write, _parts("Setting attributes", len(people), PEOPLE_A_BATCH // 4), 2)
+    )
+    return sum(new for new, _ in counts), sum(changed for _, changed in counts)
+
+
+def set_dates(statements: Statements, snapshot: Snapshot, chosen: Mask, exact: bool) -> int:
+    if snapshot.since is None:
+        return 0
+    since, pairs = snapshot.since[chosen], Links(snapshot.low, snapshot.high).take(chosen)
     return sum(
-        writing.remove_friendships(
-            statements,
-            snapshot.names.gather(low[part]).to_list(),
-            snapshot.names.gather(high[part]).to_list(),
-        )
-        for part in _parts("Removing friendships", len(low), PEOPLE_A_BATCH)
+        writing.date_friendships(statements, people, friends, _seconds(since[part]), exact)
+        for part, people, friends in _named("Dating friendships", snapshot, pairs)
+    )
+
+
+def add_links(statements: Statements, snapshot: Snapshot, type: str, links: Links) -> int:
+    parts = _named("Adding links", snapshot, links)
+    return sum(writing.add_links(statements, type, people, others) for _, people, others in parts)
+
+
+def remove_links(statements: Statements, snapshot: Snapshot, type: str, links: Links) -> int:
+    return sum(
+        writing.remove_links(statements, type, people, others, OWNED)[0]
+        for _, people, others in _named("Removing links", snapshot, links)
+    )
+
+
+def end_requests(statements: Statements) -> None:
+    while writing.end_requests(statements, BATCH_SIZE) == BATCH_SIZE:
+        pass
+
+
+def remove_friendships(statements: Statements, snapshot: Snapshot, chosen: Mask) -> int:
+    parts = _named(
+        "Removing friendships", snapshot, Links(snapshot.low, snapshot.high).take(chosen)
+    )
+    return sum(
+        writing.remove_friendships(statements, people, friends) for _, people, friends in parts
     )
 
 
 def unlink(statements: Statements, names: pl.Series) -> None:
-    """Remove all the friendships and dismissals among these people."""
+    """Remove all the friendships and links of ours among these people."""
     # Few people at a time, so that going round again does not revisit many who are done.
     for part in _parts("Removing friendships", len(names), PEOPLE_A_BATCH // 10):
         while (
@@ -120,8 +176,26 @@ def unlink(statements: Statements, names: pl.Series) -> None:
             pass
 
 
-def remove_people(statements: Statements, names: pl.Series, forecast: bool = False) -> int:
+def remove_people(
+    statements: Statements,
+    names: pl.Series,
+    owned: writing.Owned,
+    rules: Sequence[str] = (),
+    forecast: bool = False,
+) -> list[str]:
+    """Return who was kept."""
     parts = _parts("Checking people" if forecast else "Removing people", len(names), PEOPLE_A_BATCH)
-    return sum(
-        writing.remove_people(statements, names[part].to_list(), OWNED, forecast) for part in parts
-    )
+    lists = (names[part].to_list() for part in parts)
+    return [
+        name
+        for some in lists
+        for name in writing.remove_people(statements, some, owned, rules, forecast)
+    ]
+
+
+def remove_attributes(statements: Statements, names: list[str], attributes: Iterable[str]) -> None:
+    if nothing := dict.fromkeys(attributes):
+        for part in _parts("Removing attributes", len(names), PEOPLE_A_BATCH // 4):
+            writing.set_attributes(
+                statements, names[part], [nothing] * len(names[part]), force=False
+            )

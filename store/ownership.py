@@ -1,8 +1,22 @@
-"""The data that graphfriends writes, and so the only data that it may remove unasked."""
+"""The data that graphfriends writes, and so the only data that it may remove unasked.
+
+Each person lists the attributes that are ours, and each block or request of ours has the property
+`graphfriends`. Every friendship and dismissal is ours, and a `since` that is a time with a zone.
+"""
 
 from graphfriends.cypher.writing import Owned
-from graphfriends.model.names import DISMISSED
+from graphfriends.model.attributes import OUR_ATTRIBUTES
+from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED
 
-OWNED = Owned(labels=["Person"], properties=["name"], links=["FRIEND", DISMISSED])
-MARK_LABEL = "GraphfriendsLoad"
+OWNED = Owned(
+    labels=["Person"],
+    properties=["name", OUR_ATTRIBUTES],
+    links=["FRIEND", DISMISSED],
+    marked_links=[BLOCKED, REQUESTED],
+)
+MARK_LABEL, DATED_LABEL, FORGOTTEN_LABEL = OTHER_LABELS = [
+    "GraphfriendsLoad",
+    "GraphfriendsDated",
+    "GraphfriendsForgotten",
+]
 CONSTRAINT = "graphfriends_person_name"

@@ -1,6 +1,6 @@
 """Reads the graph that a database holds."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
@@ -10,46 +10,73 @@ import polars as pl
 
 from graphfriends.cypher import scanning
 from graphfriends.cypher.statements import Statements
+from graphfriends.cypher.values import as_value
 from graphfriends.formats.progress import progress
+from graphfriends.graph.attribute import Attribute
 from graphfriends.graph.building import EdgeList, merge
+from graphfriends.graph.csr import Links
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.arrays import Ids, Longs
+from graphfriends.model.arrays import NO_DATE, Ids, Longs
+from graphfriends.model.requests import Parts
 from graphfriends.native.forks import require_polars
 from graphfriends.native.threads import in_order, thread_count
 
 MOST_READERS = 4
 
 
-def read_snapshot(statements: Statements, link_types: Collection[str] = ()) -> Snapshot:
+def read_snapshot(statements: Statements, parts: Parts) -> Snapshot:
     """Blocks are read in separate transactions: an edit made meanwhile may or may not show."""
     require_polars()
-    snapshot = statements.database.with_stable_ids(lambda: _read_friendships(statements))
-    links = {type: snapshot.links_between(*_read_links(statements, type)) for type in link_types}
-    return replace(snapshot, links=links)
+    tokens = scanning.Tokens([], []) if parts == Parts() else scanning.tokens(statements)
+    present = replace(
+        parts,
+        attributes=[name for name in sorted(parts.attributes) if name in tokens.keys],
+        dates=parts.dates and "since" in tokens.keys,
+    )
+    with ThreadPoolExecutor(1) as pool:
+        types = [type for type in parts.links if type in tokens.types]
+        linked = pool.map(lambda type: read_links(statements, type), types)
+        snapshot = statements.database.with_stable_ids(lambda: _read_graph(statements, present))
+        links = {
+            type: snapshot.links_between(*ends) for type, ends in zip(types, linked, strict=True)
+        }
+    none = Links(*np.empty((2, 0), np.uint32))
+    return replace(snapshot, links=dict.fromkeys(parts.links, none) | links)
 
 
-def _read_friendships(statements: Statements) -> Snapshot:
-    readers = min(thread_count() + 1, MOST_READERS)
+def _read_graph(statements: Statements, parts: Parts) -> Snapshot:
+    readers, keys = min(thread_count() + 1, MOST_READERS), list(parts.attributes)
 
-    def read_people(block: int) -> tuple[Longs, pl.Series]:
-        ids, names = scanning.people(statements, block)
-        return np.array(ids, np.int64), pl.Series(names, dtype=pl.String)
+    def read_people(block: int) -> tuple[Longs, pl.Series, list[Attribute]]:
+        ids, names, columns = scanning.people(statements, block, keys, parts.only_our_attributes)
+        attributes = [Attribute.of(map(as_value, column)) for column in columns]
+        return np.array(ids, np.int64), pl.Series(names, dtype=pl.String), attributes
 
-    held = scanning.overview(statements)
+    def find_friendships() -> list[int]:
+        held = scanning.overview(statements).friendships
+        return scanning.friendship_blocks(statements, held) if parts.friendships else []
+
     with progress("Reading the graph"), ThreadPoolExecutor(1) as pool:
-        friendship_blocks = pool.submit(scanning.friendship_blocks, statements, held.friendships)
+        friendship_blocks = pool.submit(find_friendships)
         blocks = scanning.people_blocks(statements)
         people = list(in_order(read_people, blocks, readers))
-        names = pl.concat([*(names for _, names in people), pl.Series([""])])
-        index_of = _indexer(blocks, [ids for ids, _ in people], nobody=len(names) - 1)
+        names = pl.concat([*(names for _, names, _ in people), pl.Series([""])])
+        index_of = _indexer(blocks, [ids for ids, _, _ in people], nobody=len(names) - 1)
 
-        def read_friendships(block: int) -> Ids:
-            ends = scanning.friendships(statements, block)
-            return index_of(np.stack([np.fromiter(ids, np.int64, len(ids)) for ids in ends]))
+        def read_friendships(block: int) -> tuple[Ids, Longs]:
+            lists = scanning.friendships(statements, block, parts.dates)
+            columns = np.stack([np.fromiter(cells, np.int64, len(cells)) for cells in lists])
+            return index_of(columns[:2]), columns[2:].flatten()
 
-        parts = list(in_order(read_friendships, friendship_blocks.result(), readers))
-    starts, ends = np.concatenate([np.empty((2, 0), np.uint32), *parts], axis=1)
-    return merge([EdgeList(names, starts, ends)])[0]
+        found = list(in_order(read_friendships, friendship_blocks.result(), readers))
+    starts, ends = np.concatenate([np.empty((2, 0), np.uint32), *(e for e, _ in found)], axis=1)
+    since = np.concatenate([np.empty(0, np.int64), *(dates for _, dates in found)])
+    edges = EdgeList(names, starts, ends, since if (since != NO_DATE).any() else None)
+    attributes = {
+        key: Attribute.joined([columns[place] for _, _, columns in people])
+        for place, key in enumerate(keys)
+    }
+    return merge([edges])[0].with_attributes(names[:-1], attributes)
 
 
 def _indexer(blocks: list[int], ids: list[Longs], nobody: int) -> Callable[[Longs], Ids]:
@@ -66,8 +93,10 @@ def _indexer(blocks: list[int], ids: list[Longs], nobody: int) -> Callable[[Long
     return lambda ids: index_at[places(ids)]
 
 
-def _read_links(statements: Statements, type: str) -> tuple[pl.Series, pl.Series]:
+def read_links(
+    statements: Statements, type: str, only_marked: bool = False
+) -> tuple[pl.Series, pl.Series]:
     """Return the names at the start and at the end of each relationship of a type."""
-    blocks = scanning.links(statements, type)
+    blocks = scanning.links(statements, type, only_marked)
     starts, ends = (list(chain.from_iterable(block[end] for block in blocks)) for end in (0, 1))
     return pl.Series(starts, dtype=pl.String), pl.Series(ends, dtype=pl.String)

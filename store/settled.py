@@ -1,20 +1,23 @@
-"""Reads the whole graph at a time when no load is part of the way through it."""
+"""Reads the whole graph while no load is part of the way through it, or nothing is written."""
 
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TypeVar
 
-from graphfriends.cypher import marking
+from graphfriends.cypher import marking, scanning
 from graphfriends.cypher.marking import Mark
-from graphfriends.cypher.statements import Statements
+from graphfriends.cypher.statements import Statements, statement
 from graphfriends.model.errors import DatabaseError, Forbidden, UnfinishedLoad
 from graphfriends.server import staging
 from graphfriends.store.marks import SHORTEST_MARK_SECONDS, Turn, await_loads
 
 ATTEMPTS = 5
 LOOKS_A_MARK = 4
+COMMIT_SECONDS = 30
+# Edits are held off for at most this many times the length of one reading, and these seconds.
+HOLD_READINGS, HOLD_SECONDS = 10, 20
 
 Result = TypeVar("Result")
 
@@ -26,9 +29,7 @@ def read_settled(statements: Statements, read: Callable[[], Result]) -> Result:
     further loads if this user may write a mark.
     """
     database = statements.database
-    if database.home and staging.leftovers(database.home):
-        with database.home.locked():
-            pass  # a load by the importer has no mark, and holds this lock
+    _await_importer(statements)
     for attempt in range(ATTEMPTS):
         if attempt == 1:
             with suppress(Forbidden), Turn(statements, exclusive=True) as turn:
@@ -42,6 +43,49 @@ def read_settled(statements: Statements, read: Callable[[], Result]) -> Result:
         if not (lookout.saw_load or may_have_missed_one) or database.last_commit() == before:
             return result
     raise DatabaseError(f"A load began in {database} during each of {ATTEMPTS} tries to read it.")
+
+
+def read_at_one_moment(statements: Statements, read: Callable[[], Result]) -> Result:
+    """Return a reading during which nothing was committed. Neo4j isolates no reader, so beside
+    busy writers that takes locking everyone, which makes their edits wait."""
+    database, seconds = statements.database, 0.0
+    with ExitStack() as locks:
+        for attempt in range(ATTEMPTS):
+            locks.close()  # a load could not end otherwise
+            _await_importer(statements)
+            _refuse_partial(statements, await_loads(statements, lambda mark: mark.partial))
+            if attempt:
+                limit = HOLD_READINGS * seconds + HOLD_SECONDS
+                locks.enter_context(database.holding(statement("write/lock_people"), limit))
+                commits_have_ended(statements)
+            before, started = database.last_commit(), time.monotonic()
+            if any(mark.partial for mark in marking.marks(statements)):
+                continue
+            result = read()
+            seconds = time.monotonic() - started
+            if commits_have_ended(statements) and database.last_commit() == before:
+                return result
+    raise DatabaseError(
+        f"{database} changed during each of {ATTEMPTS} tries to read it, so no state that "
+        "it really had could be saved. Try again when less is being written."
+    )
+
+
+def commits_have_ended(statements: Statements) -> bool:
+    """Wait a while for the commits that are in the log, and do not yet show in the graph."""
+    deadline = time.monotonic() + COMMIT_SECONDS
+    under_way = scanning.committing(statements)
+    while under_way and time.monotonic() < deadline:
+        time.sleep(0.05)
+        under_way &= scanning.committing(statements)
+    return not under_way
+
+
+def _await_importer(statements: Statements) -> None:
+    home = statements.database.home
+    if home and staging.leftovers(home):
+        with home.locked():
+            pass  # a load by the importer has no mark, and holds this lock
 
 
 def _refuse_partial(statements: Statements, dead: list[Mark]) -> None:

@@ -2,17 +2,19 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from graphfriends.cypher import asking, marking, scanning
 from graphfriends.cypher.asking import Key
 from graphfriends.cypher.statements import Statements
+from graphfriends.model.attributes import OUR_ATTRIBUTES, Value
 from graphfriends.model.errors import BadInput, NoGraph, UnknownPerson
 from graphfriends.model.hints import Hints, unknown_person
 from graphfriends.model.misspelling import is_form_of
 from graphfriends.model.names import Person, clean_name, name_text
-from graphfriends.store.ownership import MARK_LABEL
+from graphfriends.model.requests import Parts
+from graphfriends.store.ownership import OTHER_LABELS, OWNED
 from graphfriends.store.popular import Popular
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ class StoredGraph:
         self.statements = statements
         self.is_ours = statements.schema.is_ours
         self.popular = Popular(statements)
+        self.loads = 0  # how often it has been written to in bulk, through this object
         self._has_integer_keys = False
         self._types_seen: set[str] = set()
         if not self.is_ours:
@@ -50,6 +53,19 @@ class StoredGraph:
             [] if self._has_integer_keys else asking.similar_names(self.statements, hints, people)
         )
 
+    def attribute_names(self) -> set[str]:
+        """Our own graph knows a column that is empty so far, and so needs no scan."""
+        if not self.is_ours:
+            return set(scanning.attribute_names(self.statements, only_ours=False))
+        return set(scanning.tokens(self.statements).keys) - set(OWNED.properties)
+
+    def attributes_in_use(self) -> list[str]:
+        names = scanning.attribute_names(self.statements, only_ours=False)
+        return [name for name in names if name not in (self.statements.schema.key, OUR_ATTRIBUTES)]
+
+    def values_of(self, attribute: str, people: int, limit: int) -> list[Value]:
+        return scanning.values(self.statements, attribute, people, limit)
+
     def require(self, names: list[str], found: list[str] | None = None) -> None:
         """Raise for the first who is unknown. `found` saves a look-up."""
         found = self.known(names) if found is None else found
@@ -59,13 +75,13 @@ class StoredGraph:
                     raise UnknownPerson(name, advice=self._explain_emptiness())
                 raise unknown_person(self, name)
 
-    def snapshot(self, link_types: Collection[str], settled: bool) -> "Snapshot":
+    def snapshot(self, parts: Parts, settled: bool) -> "Snapshot":
         """`settled` waits for a live load, and refuses after a dead one."""
         from graphfriends.store.reading import read_snapshot
         from graphfriends.store.settled import read_settled
 
         def read() -> "Snapshot":
-            return read_snapshot(self.statements, link_types)
+            return read_snapshot(self.statements, parts)
 
         snapshot = read_settled(self.statements, read) if settled and self.is_ours else read()
         if not len(snapshot.names):
@@ -96,7 +112,7 @@ class StoredGraph:
         """Where there are other nodes, the people are probably among them: that is an error."""
         where, label = self.statements.database, self.statements.schema.label
         labels = [found for found in scanning.vocabulary(self.statements).labels if found != label]
-        if others := [found for found in labels if found != MARK_LABEL]:
+        if others := [found for found in labels if found not in OTHER_LABELS]:
             raise NoGraph(
                 f"There is no {label} in {where}. Its labels are {', '.join(sorted(others))}: "
                 "choose with --label, --relationship and --key."

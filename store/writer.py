@@ -4,22 +4,30 @@ Adding takes one of three ways: Neo4j's importer for a first load into the priva
 transaction for a few friendships, and otherwise many (`bulk`). Single edits import no polars.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
-from graphfriends.cypher import marking, writing
-from graphfriends.model.errors import BadInput, ReadOnlyGraph
+from graphfriends.cypher import marking, scanning, writing
+from graphfriends.cypher.statements import Statements
+from graphfriends.model.attributes import attribute_name, checked_value
+from graphfriends.model.errors import BadInput, BadUsage, ReadOnlyGraph
+from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED
 from graphfriends.model.names import Person, name_order
-from graphfriends.model.results import Loaded, Removed
-from graphfriends.store import uniqueness
+from graphfriends.model.results import Backup, Loaded, Removed
+from graphfriends.store import forgotten, uniqueness
 from graphfriends.store.marks import Turn
+from graphfriends.store.ownership import OWNED
 from graphfriends.store.stored_graph import StoredGraph
 
 if TYPE_CHECKING:
     from graphfriends.graph.snapshot import Snapshot
-    from graphfriends.store.bulk import Approval
+    from graphfriends.store.backup_file import Contents
+    from graphfriends.store.replacing import Replacement
 
+_VERBS = {BLOCKED: "block", REQUESTED: "ask", DISMISSED: "dismiss"}
 # So few people and friendships are added all or none, and need no mark.
 ONE_TRANSACTION = 200
 LINKS_A_TRANSACTION = 20_000
@@ -37,28 +45,69 @@ class Writer:
     def __str__(self) -> str:
         return str(self._stored)
 
-    def load(self, snapshot: "Snapshot", command: str, approve: "Approval | None" = None) -> Loaded:
-        """Add a graph, or with `approve` also remove what it lacks. `command` is what a user would
-        run to finish this, were it cut short."""
-        from graphfriends.store import bulk, importer
+    def known(self, names: list[str]) -> list[str] | None:
+        """Return those who are people, or None if the graph has nobody."""
+        from graphfriends.server import swap
 
-        with self._changing():
+        home = self._statements.database.home
+        is_new = home and not swap.has_database(home)  # asking would start it, to no purpose
+        if is_new or not scanning.overview(self._statements).people:
+            return None
+        return self._stored.known(names)
+
+    def load(
+        self, snapshot: "Snapshot", command: str, scope: "Replacement | None" = None
+    ) -> Loaded:
+        """Add a graph, or with a `scope` also remove what it lacks. `command` is what a user would
+        run to finish this, were it cut short."""
+        from graphfriends.store import importer
+
+        with self._changing(in_bulk=True):
             if importer.import_if_empty(self._statements, snapshot, command):
-                return Loaded(len(snapshot.names), len(snapshot), Removed() if approve else None)
-            is_constrained = self._is_constrained = uniqueness.constrain(self._statements)
-            if approve:
-                return bulk.replace(self._statements, snapshot, command, is_constrained, approve)
-            is_small = len(snapshot) + len(snapshot.names) <= ONE_TRANSACTION
-            if is_small and not marking.marks(self._statements):
-                ends = list(zip(snapshot.low.tolist(), snapshot.high.tolist(), strict=True))
-                return self._add_few(snapshot.names.to_list(), ends)
-            return bulk.add(self._statements, snapshot, command, is_constrained)
+                removed = Removed() if scope else None
+                return Loaded(len(snapshot.names), len(snapshot), removed, snapshot.described_count)
+            self._is_constrained = uniqueness.constrain(self._statements)
+            hashes = scanning.forgotten(self._statements)
+            kept = forgotten.without(snapshot, hashes)
+            loaded = self._write(kept, command, scope)
+            if meanwhile := scanning.forgotten(self._statements) - hashes:
+                for name in compress(kept.names, forgotten.among(kept.names, meanwhile)):
+                    self._erase(name)
+        return replace(loaded, skipped_forgotten=len(snapshot.names) - len(kept.names))
+
+    def restore(
+        self, contents: "Contents", command: str, approve: Callable[[int, int], None]
+    ) -> Backup:
+        from graphfriends.store import backups
+
+        with self._changing(in_bulk=True):
+            return backups.restore(self._statements, contents, command, approve)
 
     def add(self, person: Person, friend: Person) -> bool:
         names = sorted(self._two(person, friend, "be their own friend"), key=name_order)
-        with self._changing():
-            self._is_constrained = self._is_constrained or uniqueness.constrain(self._statements)
-            return bool(self._add_few(names, [(0, 1)]).new_friendships)
+        with self._changing(), self._adding(names) as statements:
+            added = writing.add_few(statements, names, [(0, 1)], stamps=True)
+            if added.people:
+                forgotten.allow_back(statements, names)
+        if added.blocked:
+            raise BadInput(
+                f"A block stands between {names[0]!r} and {names[1]!r}, so they cannot be friends. "
+                "Take it back first, with `graphfriends block --undo`."
+            )
+        return bool(added.friendships)
+
+    def set_person(self, person: Person, given: Mapping[str, object]) -> bool:
+        name = self._stored.name_of(person)
+        values = {
+            (key := attribute_name(title)): checked_value(key, v) for title, v in given.items()
+        }
+        if len(values) < len(given):
+            raise BadUsage(f"Two of {', '.join(given)} are the same attribute.")
+        with self._changing(), self._adding([name]) as statements:
+            is_new, has_changed = writing.set_attributes(statements, [name], [values], force=True)
+            if is_new:
+                forgotten.allow_back(statements, [name])
+        return bool(is_new or has_changed)
 
     def remove(self, person: Person, friend: Person) -> bool:
         one, other = names = self._two(person, friend, "be their own friend")
@@ -66,42 +115,82 @@ class Writer:
         with self._changing():
             return bool(writing.remove_friendships(self._statements, [one], [other]))
 
-    def dismiss(self, person: Person, other: Person, undo: bool) -> bool:
-        names = self._two(person, other, "dismiss themselves")
+    def link(self, type: str, person: Person, other: Person, undo: bool) -> bool:
+        one, two = names = self._two(person, other, f"{_VERBS[type]} themselves")
         self._stored.require(names)
-        return (writing.undismiss if undo else writing.dismiss)(self._statements, *names)
+        if not undo:
+            with self._changing() if type == BLOCKED else nullcontext():
+                return bool(writing.add_links(self._statements, type, [one], [two]))
+        removed, theirs = writing.remove_links(self._statements, type, [one], [two], OWNED)
+        if theirs:
+            raise BadInput(
+                f"A {type} from {one!r} to {two!r} still stands, because graphfriends did not "
+                "write it. Delete it where it was made."
+            )
+        return bool(removed)
+
+    def is_forgotten(self, person: Person) -> bool:
+        return forgotten.among(
+            [self._stored.name_of(person)], scanning.forgotten(self._statements)
+        )[0]
 
     def forget(self, person: Person) -> None:
         name = self._stored.name_of(person)
-        self._stored.require([name])
         with self._changing():
-            while writing.forget(self._statements, name, LINKS_A_TRANSACTION):
-                pass
+            if not self.is_forgotten(name):
+                self._stored.require([name])
+                forgotten.remember(self._statements, name)  # first, for a load that is under way
+            self._erase(name)
 
     def clear(self) -> Removed:
-        from graphfriends.store import bulk
+        from graphfriends.store import replacing
 
-        with self._changing():
-            return bulk.clear(self._statements)
+        with self._changing(in_bulk=True):
+            return replacing.clear(self._statements)
 
     def accept(self) -> int:
         with Turn(self._statements, exclusive=True) as turn:
             turn.drop_earlier_marks()
             return sum(mark.command is not None for mark in turn.earlier)
 
-    def _add_few(self, names: list[str], ends: list[tuple[int, int]]) -> Loaded:
-        if self._is_constrained:
-            return Loaded(*writing.add_few(self._statements, names, ends))
-        with Turn(self._statements, exclusive=True) as turn:
-            uniqueness.refuse_namesakes(self._statements, names)
-            return Loaded(*writing.add_few(turn.statements, names, ends))
+    def _write(self, snapshot: "Snapshot", command: str, scope: "Replacement | None") -> Loaded:
+        from graphfriends.store import bulk, replacing
+
+        statements, is_constrained = self._statements, self._is_constrained
+        if scope:
+            return replacing.replace_graph(statements, snapshot, command, is_constrained, scope)
+        is_plain = not (snapshot.attributes or snapshot.links or snapshot.dated_count)
+        is_small = len(snapshot) + len(snapshot.names) <= ONE_TRANSACTION
+        if not (is_plain and is_small) or marking.marks(statements):
+            return bulk.add(statements, snapshot, command, is_constrained)
+        names = snapshot.names.to_list()
+        ends = list(zip(snapshot.low.tolist(), snapshot.high.tolist(), strict=True))
+        with self._adding(names) as statements:
+            added = writing.add_few(statements, names, ends, stamps=False)
+        return Loaded(added.people, added.friendships, skipped_blocked=added.blocked)
+
+    def _erase(self, name: str) -> None:
+        while writing.forget(self._statements, name, LINKS_A_TRANSACTION):
+            pass
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def _adding(self, names: list[str]) -> Iterator[Statements]:
+        """Give the statements with which to add these people, so that none is added twice."""
+        self._is_constrained = self._is_constrained or uniqueness.constrain(self._statements)
+        if self._is_constrained:
+            yield self._statements
+            return
+        with Turn(self._statements, exclusive=True) as turn:
+            uniqueness.refuse_namesakes(self._statements, names)
+            yield turn.statements
+
+    @contextmanager
+    def _changing(self, in_bulk: bool = False) -> Iterator[None]:
         try:
             yield
         finally:
             self._stored.popular.forget()
+            self._stored.loads += in_bulk
 
     def _two(self, person: Person, other: Person, what: str) -> list[str]:
         names = [self._stored.name_of(person), self._stored.name_of(other)]

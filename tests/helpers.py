@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -41,6 +42,51 @@ def pair_lists(draw, names=AWKWARD_NAMES, most_people=40 if EXTENDED else 14):
     people = rng.sample(names, draw(st.integers(2, most_people)))
     count = rng.randint(len(people), 2 * len(people))
     return [(rng.choice(people), rng.choice(people)) for _ in range(count)]
+
+
+class Society(NamedTuple):
+    """The arguments of `reference.graph_of`."""
+
+    pairs: list
+    people: dict
+    blocks: list
+    requests: list
+    dismissals: list
+
+    def expected(self):
+        return reference.graph_of(self.pairs, (), *self[1:])
+
+    def records(self):
+        return [{"id": name, **values} for name, values in self.people.items()]
+
+
+def society(rng, names, pairs):
+    """Give people random attributes and links. The first has every attribute."""
+
+    def links():
+        return [tuple(rng.sample(names, 2)) for _ in range(rng.randint(0, len(names) // 4))]
+
+    people = {
+        name: {
+            "discoverable": rng.choice([None, True, True, True, False]),
+            "friends_visible": rng.choice([None, True, True, False]),
+            "city": rng.choice(["Oslo", "oslo", "=Bergen", "李", None][: 5 if place else 1]),
+            "age": rng.choice([17, 18, 18, 40, None][: 5 if place else 1]),
+            "club": rng.choice(["a", "b", "c", "d", None, None][: 6 if place else 1]),
+        }
+        for place, name in enumerate(names)
+        if not place or rng.random() < 0.9
+    }
+    made = Society([*pairs, *((name, name) for name in names)], people, links(), links(), links())
+    apart = {frozenset(pair) for pair in [*pairs, *made.blocks]}
+    return made._replace(requests=[pair for pair in made.requests if frozenset(pair) not in apart])
+
+
+@st.composite
+def societies(draw, names=AWKWARD_NAMES):
+    pairs = draw(pair_lists(names))
+    named = sorted({name for pair in pairs for name in pair} | {"New", "Newer"})
+    return society(random.Random(draw(st.integers(0, 2**32))), named, pairs)
 
 
 def examples(count):
@@ -85,7 +131,7 @@ def on_terminal(*arguments, env=None, typed=b""):
 
 def content(graph):
     """Return a FriendGraph's friendships and people, as `same` compares them."""
-    rows = graph.export().rows()
+    rows = graph.export().select("person", "friend").rows()
     pairs = {frozenset(row) for row in rows if row[1] is not None}
     return pairs, {name for row in rows for name in row} - {None}
 

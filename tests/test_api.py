@@ -27,7 +27,7 @@ USERS = {"label": "User", "relationship": "KNOWS", "key": "id"}
 @pytest.fixture
 def users(cypher):
     cypher("""CREATE (a:User {id: 9})-[:KNOWS]->(b:User {id: 2})-[:KNOWS]->(c:User {id: 10}),
-        (b)-[:KNOWS]->(d:User {id: -5})-[:BLOCKED]->(a), (:User {id: 77})""")
+        (b)-[:KNOWS]->(d:User {id: -5})-[:MUTED]->(a), (:User {id: 77})""")
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,7 @@ def test_integer_keys(server, cypher, users, caplog):
         assert "no index on User.id" in caplog.text
         assert [one.name for one in graph.suggest(9)] == ["10", "-5"]
         assert [one.name for one in graph.suggest("9", exclude=10)] == ["-5"]
-        unblocked = graph.suggest(9, exclude_relationship="BLOCKED", fill="popular")
+        unblocked = graph.suggest(9, exclude_relationship="MUTED", fill="popular")
         assert [one.name for one in unblocked] == ["10", "77"]
         assert graph.common(10, -5) == ["2"]
         assert graph.export().rows() == [("2", "9"), ("2", "10"), ("2", "-5"), ("77", None)]
@@ -219,7 +219,7 @@ def test_a_wrong_identifier_names_the_right_ones(server, graph, users):
             ask()
     for change, words in (
         ({"key": "uid"}, "from: id"),
-        ({"relationship": "LIKES"}, "BLOCKED, KNOWS"),
+        ({"relationship": "LIKES"}, "MUTED, KNOWS"),
     ):
         with pytest.raises(NoGraph, match=words):
             server.open(**USERS | change)

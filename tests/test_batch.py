@@ -13,6 +13,7 @@ from helpers import EXPECTED, FRIEND_LISTS, FRIENDS, RANKS, as_rows, run
 
 from graphfriends import BadInput, BadUsage, FriendGraph, Suggestion
 from graphfriends.engines.memory import MemoryEngine
+from graphfriends.graph.attribute import Attribute
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.read import read
 from graphfriends.model.requests import SuggestRequest
@@ -154,18 +155,18 @@ def test_a_question_starts_no_thread_and_allocates_nothing_the_size_of_the_graph
 
 def test_a_snapshot_is_immutable_and_carries_its_columns():
     bare = read([[("a", "b"), ("b", "c")]], InputOptions()).snapshot
-    since, ages = {"since": pl.Series([2020, 2021])}, {"age": pl.Series([30, 40, 50])}
+    since, ages = np.array([2020, 2021]), {"age": Attribute.of([30, 40, 50])}
     dismissed = {"DISMISSED": bare.links_between(pl.Series(["a", "a"]), pl.Series(["c", "gone"]))}
-    snapshot = replace(bare, person_columns=ages, friendship_columns=since, links=dismissed)
+    snapshot = replace(bare, attributes=ages, since=since, links=dismissed)
     later = snapshot.with_friendships(np.array([False, True]))
-    assert later.friendship_columns["since"].to_list() == [2021]
-    assert (later.person_columns["age"][2], later.friends_of("b")) == (50, ["c"])
+    assert later.since.tolist() == [2021]
+    assert (later.attribute("age").at([2]), later.friends_of("b")) == ([50], ["c"])
     assert MemoryEngine(snapshot).suggest(["a", "c"], SuggestRequest()) == {
         "a": [],
         "c": [Suggestion("a", 1, ("b",))],
     }
     with pytest.raises(ValueError, match="one value for each"):
-        replace(bare, person_columns=since)
+        replace(bare, attributes={"age": Attribute.of([30])})
     with pytest.raises(ValueError, match="read-only"):
         snapshot.low[0] = 2
     with pytest.raises(TypeError):

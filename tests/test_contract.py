@@ -98,7 +98,7 @@ def test_common_friends(holding, pairs, min_mutual):
     graph, expected = holding(pairs), reference.graph_of(pairs)
     people = list(expected)[:5]
     for person in people:
-        assert graph.friends(person) == reference.common(expected, person)
+        assert graph.friends(person) == reference.friends(expected, person)
     for group in [*combinations(people, 2), *combinations(people, 3)]:
         assert graph.common(*group) == reference.common(expected, *group)
     for which in ("friends", "any"):

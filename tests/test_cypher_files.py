@@ -21,10 +21,12 @@ def paste(cypher, file, **instead):
 BEFORE_WRITING = {
     "add_friendships": "UNWIND ['Ann', 'Bob', 'Cy'] AS name CREATE (:Person {name: name})",
     "constrain_names": "DROP CONSTRAINT graphfriends_person_name",
+    "drop_forgotten": "CREATE (:GraphfriendsForgotten {hash: 'b2'})",
+    "end_requests": "MATCH (a)-[:FRIEND]->(b) CREATE (a)-[:REQUESTED {graphfriends: true}]->(b)",
     "remove_people": "CREATE (:Person {name: 'Ann'})",
-    "undismiss": "MATCH (a {name: 'Lily'}), (b {name: 'LiLei'}) CREATE (a)-[:DISMISSED]->(b)",
+    "remove_links": "MATCH (a {name: 'Lily'}), (b {name: 'LiLei'}) CREATE (a)-[:DISMISSED]->(b)",
     **dict.fromkeys(
-        ("forget", "remove_friendships", "unlink_people"),
+        ("date_friendships", "forget", "remove_friendships", "unlink_people"),
         "CREATE (:Person {name: 'Ann'})-[:FRIEND]->(:Person {name: 'Bob'})",
     ),
     **dict.fromkeys(
@@ -32,17 +34,22 @@ BEFORE_WRITING = {
         "CREATE (:GraphfriendsLoad {run: 'a1', beat: 0})",
     ),
 }
-STATE = "MATCH (n) RETURN labels(n), properties(n), COUNT { (n)--() } ORDER BY elementId(n)"
+STATE = """MATCH (n) RETURN labels(n), properties(n), [(n)-[r]->() | [type(r), properties(r)]]
+    ORDER BY elementId(n)"""
+SCHEMA = "SHOW CONSTRAINTS YIELD name", "CALL db.propertyKeys()"
+WRITES = [file for file in FILES if file.startswith("write/") and file != "write/lock_people"]
 
 
-@pytest.mark.parametrize("file", [file for file in FILES if not file.startswith("write/")])
+@pytest.mark.parametrize("file", [file for file in FILES if file not in WRITES])
 def test_a_read_finds_something_when_pasted(graph, cypher, file):
     graph.load(FRIENDS)
     graph.dismiss("Tom", "Jim")
+    if file == "scan/unclear_rules":
+        cypher("CREATE (:Person {name: 'Ann', discoverable: 'maybe'})")
     assert paste(cypher, file)
 
 
-@pytest.mark.parametrize("file", [file for file in FILES if file.startswith("write/")])
+@pytest.mark.parametrize("file", WRITES)
 def test_a_write_changes_something_when_pasted(graph, cypher, file):
     graph.load(FRIENDS)
     cypher(BEFORE_WRITING.get(file.removeprefix("write/"), "RETURN 1"))
@@ -50,9 +57,9 @@ def test_a_write_changes_something_when_pasted(graph, cypher, file):
     if file == "write/add_friendships":  # no sample can know them
         id_of = dict(cypher("MATCH (p:Person) RETURN p.name, id(p)"))
         ids = {"ids": [id_of["Ann"]], "friendIds": [id_of["Bob"], id_of["Cy"]]}
-    before = cypher(STATE), cypher("SHOW CONSTRAINTS YIELD name")
+    before = list(map(cypher, (STATE, *SCHEMA)))
     paste(cypher, file, **ids)
-    assert (cypher(STATE), cypher("SHOW CONSTRAINTS YIELD name")) != before
+    assert list(map(cypher, (STATE, *SCHEMA))) != before
 
 
 def test_only_a_person_has_their_name_mapped(tmp_path, monkeypatch):
@@ -64,7 +71,9 @@ def test_only_a_person_has_their_name_mapped(tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("file", [file for file in FILES if not file.startswith("write/")])
+@pytest.mark.parametrize(
+    "file", [f for f in FILES if not f.startswith(("write/", "scan/anything"))]
+)
 def test_none_of_our_identifiers_survives_a_mapping(file):
     mapped = statement(file, Schema("A", "B", "c"))
     assert not re.search(r":Person|:FRIEND|\.name\b|\{ *name:|'name'", mapped)

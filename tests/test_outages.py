@@ -61,7 +61,7 @@ def test_a_lost_reply_changes_no_report(remote, proxy, graph, small_batches):
         return result
 
     assert losing_reply_to(b"MERGE (person", remote.add, "a", "b")
-    assert losing_reply_to(b"MERGE (person", remote.dismiss, "a", "b")
+    assert losing_reply_to(b"CREATE (person", remote.dismiss, "a", "b")
     assert losing_reply_to(b"DELETE link", remote.remove, "a", "b")
     people, friendships = len(same(PAIRS)[1]), len(same(PAIRS)[0])
     assert losing_reply_to(b"MERGE (person", remote.load, PAIRS).new_people == people

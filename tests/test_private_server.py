@@ -95,7 +95,7 @@ def test_a_start_that_fails_shows_why(home):
 
 
 @pytest.mark.parametrize(
-    "versions", [{"format": 2, "neo4j": "5.26.0"}, {"format": 1, "neo4j": "2026.01"}]
+    "versions", [{"format": 3, "neo4j": "5.26.0"}, {"format": 1, "neo4j": "2026.01"}]
 )
 def test_a_newer_home_is_refused_untouched(home, versions):
     home.neo4j.mkdir(parents=True)

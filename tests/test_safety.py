@@ -29,7 +29,7 @@ from graphfriends.cypher import scanning
 from graphfriends.cypher.statements import Statements
 from graphfriends.server import private, swap
 from graphfriends.server.database import Database
-from graphfriends.store import importer
+from graphfriends.store import importer, settled
 
 EXAMPLE = [tuple(line.split()) for line in FRIENDS.read_text().splitlines()]
 
@@ -112,9 +112,9 @@ def test_the_importer_destroys_nothing(home, monkeypatch):
 
 
 def test_a_commit_that_never_ends_is_not_waited_for(monkeypatch):
-    monkeypatch.setattr(importer, "COMMIT_SECONDS", 0.1)
+    monkeypatch.setattr(settled, "COMMIT_SECONDS", 0.1)
     monkeypatch.setattr(scanning, "committing", lambda statements: {"stuck"})
-    assert not importer._commits_have_ended(None)
+    assert not settled.commits_have_ended(None)
 
 
 def test_a_copy_of_a_running_home_gets_its_own_server(home, tmp_path):

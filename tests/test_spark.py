@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import random
 import sys
 from importlib.util import find_spec
 from itertools import cycle
@@ -20,6 +21,7 @@ from helpers import (
     require,
     run,
     same,
+    society,
 )
 from test_reader_cases import CASES, READINGS, options_of, write_case
 
@@ -36,7 +38,10 @@ from graphfriends.engines.spark import (  # noqa: E402
     routing,
 )
 from graphfriends.engines.spark.output import Folder  # noqa: E402
+from graphfriends.engines.spark.people import Described  # noqa: E402
 from graphfriends.engines.spark.plan import plan_blocks  # noqa: E402
+from graphfriends.loader.reader.options import InputOptions  # noqa: E402
+from graphfriends.model.requests import SuggestRequest  # noqa: E402
 
 SHAPE = nx.gnm_random_graph(len(AWKWARD_NAMES) - 3, 70, seed=1)
 SHAPE.add_edges_from((0, n) for n in range(10, 40))
@@ -96,7 +101,14 @@ def test_suggestions(spark, friendships, tiny_blocks, wanted):
 
 @pytest.mark.parametrize(("pairs", "min_mutual"), [("friends", 0), ("any", 2)])
 def test_common_friends(friendships, tiny_blocks, pairs, min_mutual):
-    assert max(routing.Blocks(friendships).hubs.values()) > 1
+    assert (
+        max(
+            routing.Blocks(
+                friendships, Described(friendships, InputOptions(), SuggestRequest())
+            ).hubs.values()
+        )
+        > 1
+    )
     found = jobs.common_all(friendships, pairs, min_mutual=min_mutual)
     assert rows(found) == sorted(reference.common_all(GRAPH, pairs, min_mutual))
 
@@ -282,3 +294,32 @@ def test_the_command_on_separate_worker_processes(tmp_path):
         line for part in (tmp_path / "out").glob("part-*") for line in part.read_text().splitlines()
     ]
     assert sorted(lines) == (EXPECTED / "common-friends.expected").read_text().splitlines()
+
+
+HELD = society(random.Random(3), list(GRAPH), PAIRS)._replace(blocks=[], requests=[], dismissals=[])
+HELD.people["Newcomer"] = {"city": "Oslo", "age": 18}
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        {"limit": 3, "offset": 1, "only": ["age>=18"], "show": ["city", "age"]},
+        {"limit": 4, "rank": "jaccard", "same": ["city"], "fill": "popular"},
+    ],
+)
+def test_rules_and_filters(spark, friendships, tiny_blocks, wanted):
+    people = spark.createDataFrame(pl.DataFrame(HELD.records()).to_arrow())
+    found = jobs.suggest_all(friendships, via=True, people=people, **wanted)
+    assert rows(found) == sorted(reference.suggest_all(HELD.expected(), **wanted))
+
+
+def test_private_people_are_no_common_friends(spark, friendships, tiny_blocks, tmp_path):
+    pl.DataFrame(HELD.records()).write_parquet(tmp_path / "people.parquet")
+    found = jobs.common_all(friendships, "any", people=(tmp_path / "people.parquet").as_uri())
+    assert rows(found) == sorted(reference.common_all(HELD.expected(), "any"))
+    with pytest.raises(BadInput, match="nobody in the column id"):
+        jobs.common_all(friendships, people=[{"id": "someone else", "friends_visible": False}])
+    with pytest.raises(GraphFriendsError, match="people goes to the job"):
+        jobs.read_friendships(spark, FRIEND_LISTS, people=tmp_path / "people.parquet")
+    with pytest.raises(BadInput, match="Nobody has the attribute 'city'"):
+        jobs.suggest_all(friendships, same="city")

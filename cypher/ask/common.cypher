@@ -11,5 +11,7 @@ RETURN [person IN people | toString(person.name)] AS found, COLLECT {
   WHERE NOT friend IN people AND friend.name IS NOT NULL
   WITH DISTINCT friend
   WHERE all(other IN people[1..] WHERE EXISTS { (friend)-[:FRIEND]-(other) })
+  WITH friend
+  WHERE coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
   RETURN toString(friend.name)
 } AS common

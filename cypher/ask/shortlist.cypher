@@ -3,16 +3,19 @@
 // friend whose list is longer than all the others together is not walked.
 // The rows are the exact answer if each has a name and as many paths as via, and, when nearHub is
 // true, the list is full. Otherwise ask suggest.cypher.
-// :param {name: 'Lily', limit: 10, minMutual: 1, exclude: [], excludeTypes: [], hubSize: 2000}
+// :param {name: 'Lily', limit: 10, minMutual: 1, exclude: [], excludeTypes: [], attributes: [], hubSize: 2000}
 MATCH (me:Person {name: $name})
-WITH me, [(me)-[:FRIEND]-(friend) WHERE friend <> me | friend] AS friends
-WITH me, friends, [friend IN friends WHERE COUNT { (friend)--() } > $hubSize] AS hubs
-WITH me, friends, hubs, CASE WHEN hubs <> []
+WITH me, [(me)-[:FRIEND]-(friend) WHERE friend <> me | friend] AS everyFriend
+WITH me, everyFriend, [friend IN everyFriend
+  WHERE coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)] AS friends
+WITH me, everyFriend, friends, [friend IN friends WHERE COUNT { (friend)--() } > $hubSize] AS hubs
+WITH me, everyFriend, friends, hubs, CASE WHEN hubs <> []
   THEN reduce(total = 0, friend IN friends | total + COUNT { (friend)--() }) END AS total
-WITH friends, head([hub IN hubs WHERE 2 * COUNT { (hub)--() } > total]) AS hub,
-  friends + me + [(me)-[:DISMISSED]->(other) | other] + CASE WHEN $excludeTypes = [] THEN []
+WITH me, friends, head([hub IN hubs WHERE 2 * COUNT { (hub)--() } > total]) AS hub,
+  everyFriend + me + [(me)-[link:DISMISSED|BLOCKED|REQUESTED]-(other)
+    WHERE type(link) <> 'DISMISSED' OR startNode(link) = me | other] + CASE WHEN $excludeTypes = [] THEN []
     ELSE [(me)-[link]-(other) WHERE type(link) IN $excludeTypes | other] END AS unwanted
-WITH friends, hub, unwanted, hub IS NOT NULL OR size(friends) > $hubSize AS nearHub
+WITH me, friends, hub, unwanted, hub IS NOT NULL OR size(friends) > $hubSize AS nearHub
 CALL (friends, hub, unwanted, nearHub) {
   UNWIND friends AS friend
   WITH friend WHERE hub IS NULL OR friend <> hub
@@ -29,7 +32,9 @@ CALL (friends, hub, unwanted, nearHub) {
   ORDER BY paths DESC
   WITH collect({paths: paths, candidates: candidates}) AS tiers
   UNWIND reduce(best = [], tier IN tiers | CASE WHEN size(best) < $limit + size($exclude)
-    THEN best + [candidate IN tier.candidates | [candidate, tier.paths]] ELSE best END) AS found
+    THEN best + [candidate IN tier.candidates
+      WHERE coalesce(toBoolean(toString(candidate.discoverable)), candidate.discoverable, true)
+      | [candidate, tier.paths]] ELSE best END) AS found
   WITH found[0] AS candidate, found[1] AS paths
   WITH candidate, paths, CASE WHEN candidate:Person THEN toString(candidate.name) END AS suggestion
   WHERE suggestion IS NULL OR NOT suggestion IN $exclude
@@ -37,11 +42,13 @@ CALL (friends, hub, unwanted, nearHub) {
   ORDER BY paths DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
   LIMIT $limit
   // Walk whichever is shorter: the candidate's friends, or the person's.
-  WITH suggestion, paths, CASE
+  WITH suggestion, paths, [key IN $attributes | candidate[key]] AS attributes, CASE
     WHEN COUNT { (candidate)--() } > 20 * size(friends)
     THEN [friend IN friends WHERE EXISTS { (friend)-[:FRIEND]-(candidate) }]
     ELSE [(candidate)-[:FRIEND]-(friend) WHERE friend IN friends | friend]
   END AS via
-  RETURN collect([suggestion, paths, [friend IN via WHERE friend:Person | toString(friend.name)]]) AS rows
+  RETURN collect([
+    suggestion, paths, [friend IN via WHERE friend:Person | toString(friend.name)], attributes
+  ]) AS rows
 }
-RETURN rows, nearHub
+RETURN rows, nearHub, [key IN $attributes | me[key]] AS ownAttributes

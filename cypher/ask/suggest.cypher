@@ -1,5 +1,7 @@
 // Whom a person should meet, under any ranking: friends of friends who are not yet friends.
-// :param {name: 'Lily', limit: 10, minMutual: 1, rank: 'mutual', exclude: [], excludeTypes: []}
+// As in every file here, a rule's value that is neither true nor false is left standing as the
+// condition, which ends the query with a type error.
+// :param {name: 'Lily', limit: 10, minMutual: 1, rank: 'mutual', exclude: [], excludeTypes: [], attributes: []}
 MATCH (me:Person {name: $name})
 WITH me,
   COLLECT {
@@ -10,10 +12,14 @@ WITH me,
   COLLECT {
     MATCH (me)-[:DISMISSED]->(other) RETURN other
     UNION
+    MATCH (me)-[:BLOCKED|REQUESTED]-(other) RETURN other
+    UNION
     UNWIND $excludeTypes AS type MATCH (me)-[link]-(other) WHERE type(link) = type RETURN other
   } AS unwanted
 CALL (friends) {
   UNWIND friends AS friend
+  WITH friend
+  WHERE coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
   WITH friend, COLLECT {
     MATCH (friend)-[:FRIEND]-(candidate:Person)
     WHERE candidate <> friend AND candidate.name IS NOT NULL
@@ -29,12 +35,13 @@ CALL (friends) {
   RETURN candidate, count(*) AS mutual, sum(term) AS total, collect(friendName) AS via
 }
 // In billionths the sum is total * 5^9 / 2^31, taken in two parts so that no digit is lost.
-WITH candidate, mutual, via, size(friends) AS degree, toString(candidate.name) AS suggestion,
+WITH me, candidate, mutual, via, size(friends) AS degree, toString(candidate.name) AS suggestion,
   total / 2147483648 * 1953125 AS whole, total % 2147483648 * 1953125 / 2^31 AS part
 WHERE mutual >= $minMutual AND candidate <> me AND NOT candidate IN friends
   AND NOT candidate IN unwanted AND NOT suggestion IN $exclude
+  AND coalesce(toBoolean(toString(candidate.discoverable)), candidate.discoverable, true)
 // An unknown ranking gives no score.
-WITH suggestion, mutual, via, degree, CASE $rank
+WITH me, candidate, suggestion, mutual, via, degree, CASE $rank
   WHEN 'mutual' THEN mutual
   WHEN 'jaccard' THEN round(mutual * 1e9 / (degree - mutual + COUNT {
     MATCH (candidate)-[:FRIEND]-(other:Person)
@@ -44,6 +51,7 @@ WITH suggestion, mutual, via, degree, CASE $rank
   WHEN 'adamic-adar', 'resource-allocation'
     THEN (whole - whole % 2 + round(whole % 2 + part, 0, 'HALF_EVEN')) / 1e9
 END AS score
-RETURN suggestion, mutual, score, via, degree AS ownFriends
 ORDER BY score DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
 LIMIT $limit
+RETURN suggestion, mutual, score, via, degree AS ownFriends,
+  [key IN $attributes | candidate[key]] AS attributes, [key IN $attributes | me[key]] AS ownAttributes

@@ -3,8 +3,10 @@
 MATCH (me:Person {name: $name})
 CALL (me) {
   MATCH path = (me)-[:FRIEND]-(friend:Person)-[:FRIEND]-(other:Person)
-  WHERE friend <> me AND other <> me AND NOT EXISTS { (me)-[:FRIEND]-(other) }
+  WHERE friend <> me AND other <> me AND NOT EXISTS { (me)-[:FRIEND|BLOCKED|REQUESTED]-(other) }
     AND NOT EXISTS { (me)-[:DISMISSED]->(other) }
+    AND coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
+    AND coalesce(toBoolean(toString(other.discoverable)), other.discoverable, true)
   WITH toString(other.name) AS name, count(DISTINCT friend) AS mutual, collect(path) AS paths
   ORDER BY mutual DESC, CASE WHEN name =~ '[0-9]{1,18}' THEN toInteger(name) END, name
   LIMIT 10

@@ -16,6 +16,7 @@ WHERE personValue < otherValue OR personValue = otherValue AND person < other
 WITH person, other, personValue, otherValue, COLLECT {
   MATCH (one)-[:FRIEND]-(friend:Person)-[:FRIEND]-(two)
   WHERE friend <> one AND friend <> two
+    AND coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
   WITH DISTINCT toString(friend.name) AS name
   RETURN name
   ORDER BY CASE WHEN name =~ '[0-9]{1,18}' THEN toInteger(name) END, name

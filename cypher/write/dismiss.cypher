@@ -1,7 +1,10 @@
-// Never suggest one person to another.
-// :param {person: 'Lily', other: 'LiLei'}
-MATCH (person:Person {name: $person})
-MATCH (other:Person {name: $other})
+// Never suggest some people to others.
+// :param {people: ['Lily'], others: ['LiLei']}
+UNWIND range(0, size($people) - 1) AS index
+MATCH (person:Person {name: $people[index]})
+MATCH (other:Person {name: $others[index]})
+SET person.name = person.name
+WITH person, other
 WHERE NOT EXISTS { (person)-[:DISMISSED]->(other) }
-MERGE (person)-[:DISMISSED]->(other)
+CREATE (person)-[:DISMISSED]->(other)
 RETURN count(*) AS changed

@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,15 @@ import polars as pl
 
 from graphfriends.engines.spark.arrow import Frames, as_arrow, as_polars
 from graphfriends.formats.frames import as_frames
+from graphfriends.graph.attribute import Attribute
 from graphfriends.graph.building import EdgeList, merge, numbered
 from graphfriends.graph.csr import Links
 from graphfriends.loader.reader.text import Spans, Vocabulary
 from graphfriends.model.arrays import Ids
+from graphfriends.model.attributes import FRIENDS_VISIBLE
 from graphfriends.model.requests import CommonRequest, SuggestRequest
+from graphfriends.model.table import NULL
+from graphfriends.ranking.audience import Audience
 from graphfriends.ranking.common import common_table
 from graphfriends.ranking.index import GraphIndex
 from graphfriends.ranking.pipeline import Ranker
@@ -22,12 +27,16 @@ from graphfriends.ranking.pipeline import Ranker
 # Lists travel as one string, which Spark moves far faster than an array. No name has a NUL.
 JOINER = "\0"
 
+Popular = dict[str, int]  # in order, each with the group that they are offered in
+
 
 @dataclass(frozen=True)
 class Subgraph:
     index: GraphIndex
     members: Ids
     exclusions: Links
+    offered: Ids
+    sought: Ids
     slice: int
     slices: int
 
@@ -35,9 +44,10 @@ class Subgraph:
         return [zlib.crc32(name.encode()) % self.slices == self.slice for name in names]
 
 
-def _subgraph(frames: Frames, also: list[str]) -> Subgraph | None:
-    """Each row has a `name`, its `degree`, and the `count` names in its `list`; where the ranking
-    needs them, their `degrees`; and for a member of this block, who is `excluded` for them."""
+def _subgraph(frames: Frames, also: Popular) -> Subgraph | None:
+    """Each row has a `name`, its `degree` and standing, and the `count` names in its `list`; where
+    the job needs them, their `degrees` and `groups`; and for a member of this block, who is
+    `excluded` for them."""
     vocabulary = Vocabulary()
     owners, people, friends, rows = [], [], [], []
     for frame in frames:
@@ -49,14 +59,20 @@ def _subgraph(frames: Frames, also: list[str]) -> Subgraph | None:
     if not rows:
         return None
     table, listed = pl.concat(rows), np.concatenate(friends)
-    words = pl.concat([vocabulary.words(), pl.Series(also, dtype=pl.String)])
+    words = pl.concat([vocabulary.words(), pl.Series(list(also), dtype=pl.String)])
     snapshot, _ = merge([EdgeList(words, np.concatenate(people), listed)])
     ids = snapshot.ids_of(words)
     owner_ids = ids[np.concatenate(owners)]
-    degrees = np.zeros(len(snapshot.names), np.uint32)
-    if "degrees" in table.columns:
-        degrees[ids[listed]] = table["degrees"].explode(empty_as_null=False).to_numpy()
-    degrees[owner_ids] = table["degree"].to_numpy()
+    degrees, offered, sought = np.zeros((3, len(snapshot.names)), np.uint32)
+    for title, values in (("degrees", degrees), ("groups", offered)):
+        if title in table.columns:
+            values[ids[listed]] = table[title].explode(empty_as_null=False).to_numpy()
+    degrees[owner_ids], sought[owner_ids] = table["degree"].to_numpy(), table["sought"].to_numpy()
+    offered[ids[len(ids) - len(also) :]] = list(also.values())
+    # Only those whose lists are here can be a mutual friend.
+    codes = np.full(len(snapshot.names), NULL, np.int32)
+    codes[owner_ids[table["is_private"].to_numpy()]] = 0
+    snapshot = replace(snapshot, attributes={FRIENDS_VISIBLE: Attribute([False], codes)})
 
     excluded = table.drop_nulls("excluded")
     excluded = excluded.select("name", pl.col("excluded").str.split(JOINER)).explode("excluded")
@@ -64,28 +80,29 @@ def _subgraph(frames: Frames, also: list[str]) -> Subgraph | None:
         GraphIndex(snapshot, degrees),
         members=np.sort(owner_ids[table["is_member"].to_numpy()]),
         exclusions=snapshot.links_between(excluded["name"], excluded["excluded"]),
+        offered=offered,
+        sought=sought,
         slice=table["slice"][0],
         slices=table["slices"][0],
     )
 
 
-def suggest_in_block(frames: Frames, request: SuggestRequest, popular: list[str]) -> Frames:
+def suggest_in_block(frames: Frames, request: SuggestRequest, popular: Popular) -> Frames:
     block = _subgraph(frames, popular)
     if block is None:
         return
     snapshot = block.index.snapshot
     # Only a person's own slice knows whether they share a friend with the hub.
-    fill = pl.Series(popular, dtype=pl.String).filter(
-        pl.Series(block.in_slice(popular), dtype=pl.Boolean)
-    )
+    fill = pl.Series(list(compress(popular, block.in_slice(popular))), dtype=pl.String)
     banned = snapshot.ids_of(pl.Series(request.exclude, dtype=pl.String))
-    excluded = block.index.excluding(banned, [block.exclusions])
-    ranker = Ranker(block.index, request, excluded, snapshot.ids_of(fill))
+    audience = Audience(block.offered, block.sought, lambda: snapshot.ids_of(fill))
+    excluded = block.index.excluding(request, banned, [block.exclusions])
+    ranker = Ranker(block.index, request, excluded._replace(audience=audience))
     yield from as_frames(ranker.table(block.members))
 
 
 def common_in_block(frames: Frames, request: CommonRequest) -> Frames:
-    block = _subgraph(frames, [])
+    block = _subgraph(frames, {})
     if block is None:
         return
     for frame in as_frames(common_table(block.index, request, people=block.members)):
@@ -93,7 +110,7 @@ def common_in_block(frames: Frames, request: CommonRequest) -> Frames:
         yield frame if whole else frame.filter(pl.Series(block.in_slice(frame["other"])))
 
 
-def merge_slices(table: Any, request: SuggestRequest, popular: list[str]) -> Any:
+def merge_slices(table: Any, request: SuggestRequest, popular: Popular) -> Any:
     """Rank the best of all a hub's slices as one list."""
     frame = as_polars(table)
     places = {name: place for place, name in enumerate(popular)}

@@ -1,15 +1,16 @@
 """Answers a whole-graph request on Spark."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from graphfriends.engines.spark import block, reading
 from graphfriends.engines.spark.arrow import ddl_of, explained, release_with
 from graphfriends.engines.spark.exclusions import People
+from graphfriends.engines.spark.people import Described
 from graphfriends.engines.spark.routing import Blocks
 from graphfriends.loader.reader.excluded import without_options
 from graphfriends.loader.reader.options import InputOptions
@@ -25,52 +26,66 @@ FIRST_POPULAR = 1000
 
 @explained()
 def read(spark: SparkSession, paths: Sequence[str], options: InputOptions) -> DataFrame:
+    if options.people or options.since is not None:
+        raise BadUsage("On Spark, people goes to the job, and no job uses since.")
     return reading.read_pairs(spark, paths, options)
 
 
 @explained()
-def common_all(friendships: DataFrame, request: CommonRequest) -> DataFrame:
-    blocks = Blocks(reading.cleaned_pairs(friendships))
+def common_all(friendships: DataFrame, request: CommonRequest, people: InputOptions) -> DataFrame:
+    cleaned = reading.cleaned_pairs(friendships)
+    blocks = Blocks(cleaned, Described(cleaned, people, SuggestRequest()))
     work = partial(block.common_in_block, request=request)
     ordinary, slices = blocks.run(work, ddl_of(request.columns))
     return release_with(ordinary if slices is None else ordinary.unionByName(slices), *blocks.held)
 
 
 @explained()
-def suggest_all(friendships: DataFrame, request: SuggestRequest) -> DataFrame:
+def suggest_all(friendships: DataFrame, request: SuggestRequest, people: InputOptions) -> DataFrame:
     request.refuse_relationships()
+    if request.fill == "similar":
+        raise BadUsage("On Spark, a list is filled only with the popular.")
     names = list(map(clean_name, request.exclude))
     pairs = [_read_excluded(friendships.sparkSession, source) for source in request.exclude_pairs]
     all_pairs = reduce(DataFrame.union, pairs) if pairs else None
-    blocks = Blocks(
-        reading.cleaned_pairs(friendships), all_pairs, request.ranking.uses_other_degree
+    cleaned = reading.cleaned_pairs(friendships)
+    described = Described(cleaned, people, request)
+    with_entries = (
+        request.ranking.uses_other_degree or not described.is_empty or bool(request.attributes)
     )
+    blocks = Blocks(cleaned, described, all_pairs, with_entries)
     blocks.held += pairs
 
-    people = People(blocks.cached)
-    check = ExclusionCheck(people)
+    directory = People(blocks.cached)
+    check = ExclusionCheck(directory)
     check.people(names)
     for source, some in zip(request.exclude_pairs, pairs, strict=True):
-        check.pairs(
-            str(source) if is_path(source) else "exclude_pairs", people.blocks_of(some), "file"
-        )
+        label = str(source) if is_path(source) else "exclude_pairs"
+        check.pairs(label, directory.blocks_of(some), "file")
 
-    # The pairs travel with the friend lists, and tasks could not be sent a DataFrame.
-    request = replace(request, exclude=tuple(names), exclude_pairs=())
-    if not request.fill:
-        return release_with(_ranked(blocks, request, []), *blocks.held)
+    # Pairs and groups travel with the friend lists. The offset waits until hubs have been merged.
+    limit = request.limit and request.most_rows
+    for_tasks = SuggestRequest(
+        limit, request.via, request.min_mutual, request.rank, request.fill, tuple(names)
+    )
+    rows = _filled(blocks, for_tasks) if request.fill else _ranked(blocks, for_tasks, {})
+    page = rows.where(F.col("position") > request.offset)
+    return release_with(described.shown_with(page), *blocks.held)
 
+
+def _filled(blocks: Blocks, request: SuggestRequest) -> DataFrame:
     def is_full(rows: DataFrame) -> bool:
         if rows.count() == blocks.people * request.limit:
             return True
         rows.unpersist()
         return False
 
-    depth = FIRST_POPULAR + request.limit + len(names)
-    rows = from_enough_popular(
-        blocks.popular, depth, lambda popular: _ranked(blocks, request, popular).persist(), is_full
-    )
-    return release_with(rows.select("*"), rows, *blocks.held)
+    def ranked(popular: list[tuple[str, int]]) -> DataFrame:
+        return _ranked(blocks, request, dict(popular)).persist()
+
+    depth = FIRST_POPULAR + request.limit + len(request.exclude)
+    blocks.held.append(rows := from_enough_popular(blocks.popular, depth, ranked, is_full))
+    return rows
 
 
 def _read_excluded(spark: SparkSession, source: Any) -> DataFrame:
@@ -81,10 +96,10 @@ def _read_excluded(spark: SparkSession, source: Any) -> DataFrame:
     if not is_path(source):
         raise BadUsage("On Spark, exclude_pairs takes a Spark DataFrame or paths.")
     with without_options():
-        return read(spark, [str(source)], InputOptions(exclusions=True))
+        return read(spark, [str(source)], InputOptions(holds="exclusions"))
 
 
-def _ranked(blocks: Blocks, request: SuggestRequest, popular: list[str]) -> DataFrame:
+def _ranked(blocks: Blocks, request: SuggestRequest, popular: block.Popular) -> DataFrame:
     ddl = ddl_of(request.columns)
     ordinary, slices = blocks.run(
         partial(block.suggest_in_block, request=request, popular=popular), ddl

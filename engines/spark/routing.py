@@ -9,7 +9,9 @@ from pyspark.sql import functions as F
 
 from graphfriends.engines.spark import block
 from graphfriends.engines.spark.arrow import Frames, map_partitions
+from graphfriends.engines.spark.people import Described
 from graphfriends.engines.spark.plan import BLOCK_ENTRIES, plan_blocks
+from graphfriends.model.arrays import NOBODY
 from graphfriends.model.names import NUMERIC_NAME
 
 # Spark groups this many friendships in one task without strain.
@@ -32,12 +34,14 @@ class Blocks:
     def __init__(
         self,
         pairs: DataFrame,
+        described: Described,
         excluded: DataFrame | None = None,
-        with_degrees: bool = False,
+        with_entries: bool = False,
     ) -> None:
         tasks_at_once = pairs.sparkSession.sparkContext.defaultParallelism
         partitions = max(tasks_at_once, pairs.count() // PAIRS_A_PARTITION)
-        self.cached = _lists_of(pairs, partitions).withColumn("degree", F.size("friends")).persist()
+        lists = _lists_of(described.added_to(pairs), partitions)
+        self.cached = described.joined_to(lists.withColumn("degree", F.size("friends"))).persist()
         self.held = [self.cached, pairs, *([] if excluded is None else [excluded])]
         people_with = {row[0]: row[1] for row in self.cached.groupBy("degree").count().collect()}
         self.people = sum(people_with.values())
@@ -49,8 +53,8 @@ class Blocks:
             )
             self.hubs = {row.name: self.plan.slices(row.degree) for row in hubs.collect()}
 
-        self.with_degrees = with_degrees
-        self.lists = self._with_friends_degrees() if with_degrees else self.cached
+        self.with_entries = with_entries
+        self.lists = described.joined_to(self._with_entries()) if with_entries else self.cached
         if excluded is None:
             self.lists = self.lists.withColumn("excluded", F.lit(None).cast("string"))
         else:
@@ -58,10 +62,11 @@ class Blocks:
             joined = others.select("name", F.array_join("friends", block.JOINER).alias("excluded"))
             self.lists = self.lists.join(joined.hint("merge"), "name", "left")
 
-    def _with_friends_degrees(self) -> DataFrame:
-        """For a ranking that needs each candidate's degree: everyone tells their friends."""
+    def _with_entries(self) -> DataFrame:
+        """For a job that needs each candidate's degree or group: everyone tells their friends."""
         told = self.cached.select(
-            F.explode_outer("friends").alias("owner"), F.struct("name", "degree").alias("entry")
+            F.explode_outer("friends").alias("owner"),
+            F.struct("name", "degree", "offered").alias("entry"),
         )
         is_alone = F.col("owner").isNull()
         grouped = told.groupBy(F.coalesce("owner", "entry.name").alias("name")).agg(
@@ -74,24 +79,26 @@ class Blocks:
             F.size("entries").alias("degree"),
         )
 
-    def popular(self, count: int) -> list[str]:
+    def popular(self, count: int) -> list[tuple[str, int]]:
+        """Return the best-connected who may be suggested, each with their group."""
         name = F.col("name")
         value = F.when(name.rlike(rf"\A{NUMERIC_NAME}\z"), name.try_cast("long"))
-        ordered = self.cached.orderBy(F.desc("degree"), value.asc_nulls_last(), name)
-        return [row.name for row in ordered.select("name").limit(count).collect()]
+        offered = self.cached.where(F.col("offered") != NOBODY)
+        ordered = offered.orderBy(F.desc("degree"), value.asc_nulls_last(), name)
+        return [(n, group) for n, group in ordered.select("name", "offered").limit(count).collect()]
 
     def _payload(self, is_member: Column, keeps: Callable[[Column], Column] | None) -> list[Any]:
         names = F.filter("friends", keeps) if keeps else F.col("friends")
         columns = [
-            *("block", "slice", "slices", "name", "degree"),
+            *("block", "slice", "slices", "name", "degree", "is_private", "sought"),
             is_member.alias("is_member"),
             F.size(names).alias("count"),
             F.array_join(names, block.JOINER).alias("list"),
             F.when(is_member, F.col("excluded")).alias("excluded"),
         ]
-        if self.with_degrees:
+        if self.with_entries:
             entries = F.filter("entries", lambda e: keeps(e["name"])) if keeps else F.col("entries")
-            columns.append(entries["degree"].alias("degrees"))
+            columns += [entries["degree"].alias("degrees"), entries["offered"].alias("groups")]
         return columns
 
     def run(self, work: Callable[[Frames], Frames], ddl: str) -> tuple[DataFrame, DataFrame | None]:

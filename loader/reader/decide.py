@@ -10,9 +10,15 @@ import polars as pl
 
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.column_words import PEOPLE_ROLES, Role, role_of
-from graphfriends.loader.reader.columns import INTEGER, Column
+from graphfriends.loader.reader.columns import CELLS_WEIGHED, INTEGER, Column
 from graphfriends.loader.reader.cutting import Block, CutText, all_rows, data_rows
-from graphfriends.loader.reader.dialect import BLANKS, COMMENT_MARKERS, Dialect, kinds_in
+from graphfriends.loader.reader.dialect import (
+    BLANKS,
+    COMMENT_MARKERS,
+    EXPORTED_WITH_DATES,
+    Dialect,
+    kinds_in,
+)
 from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.doubt import Choice, OnlyPeople, Undecided
 from graphfriends.loader.reader.header import are_column_words, column_index, find_header
@@ -36,6 +42,7 @@ CHOICES_SHOWN = 4
 NO_CHOICE = "If it has two columns of people, name them with --columns."
 
 _MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
+_AS_EXPORTED = r"^(\d{4}-\d\d-\d\d([T ][\d:.]+(Z|\+00:00))?)?$"
 _KONECT = re.compile(r"%\s*(a?sym|bip)\b")
 
 
@@ -99,6 +106,9 @@ def _reading(document: Document, options: InputOptions) -> Dialect:
     dialect = _with_header(document, dialect, comment, options)
     if not options.columns and document.titles is None:
         _refuse_person_in_folder(document, dialect.header)
+    if dialect.header == EXPORTED_WITH_DATES and not options.columns:
+        dates = data_rows(block, dialect).column(2).spread(CELLS_WEIGHED).strings()
+        dialect = replace(dialect, is_dated_export=dates.str.contains(_AS_EXPORTED).all())
     if dialect.header:
         dialect = _under_header(document, dialect, options)
     else:
@@ -109,6 +119,8 @@ def _reading(document: Document, options: InputOptions) -> Dialect:
         dialect = replace(
             dialect, preamble=title_rows(all_rows(block, dialect), dialect.separators)
         )
+        if options.since is not None:  # so a further cell is no friend
+            options = replace(options, layout=options.layout or "pairs")
         dialect = without_header(block, _with_asked_columns(block, dialect, options), options)
     return replace(dialect, has_float_ids=_has_float_ids(block, dialect))
 
@@ -162,7 +174,9 @@ def _under_header(document: Document, dialect: Dialect, options: InputOptions) -
         dialect = _with_asked_columns(block, dialect, options)
     elif not dialect.is_export:
         try:
-            person, friends = people_columns(data_rows(block, dialect), titles, options.exclusions)
+            person, friends = people_columns(
+                data_rows(block, dialect), titles, options.holds != "friendships"
+            )
         except OnlyPeople as people:
             people.dialect = dialect
             raise

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from graphfriends.loader.reader import scan
-from graphfriends.loader.reader.conditions import Condition
 from graphfriends.loader.reader.options import Layout
+from graphfriends.model.conditions import Condition
 
 # In the order in which they are taken for the main separator.
 SEPARATOR_NAMES = {
@@ -29,6 +29,7 @@ BLANKS = scan.GAP | scan.SPACE
 POINTERS = scan.ARROW | scan.COLON | scan.WIDE_COLON | scan.DASH
 COMMENT_MARKERS = "#%`"
 EXPORTED = ("person", "friend")
+EXPORTED_WITH_DATES = (*EXPORTED, "since")
 
 
 def kinds_in(mask: int) -> list[int]:
@@ -49,9 +50,11 @@ class Dialect:
     person: int = 0
     friends: tuple[int, ...] = (1,)
     friends_run_on: bool = False  # every later column is a friend too
+    since: int | None = None
     header: tuple[str, ...] = ()
     has_header_row: bool = False  # and not only titles, from a comment or a typed table
     is_matrix: bool = False
+    is_dated_export: bool = False
     has_float_ids: bool = False  # 2.0 stands for 2
     preamble: int = 0  # lines before the data, comments aside
     name_starts: str = ""  # the comment markers that also start names
@@ -64,7 +67,7 @@ class Dialect:
     @property
     def is_export(self) -> bool:
         """Under the header that `export` writes, every cell is exactly one name."""
-        return self.header == EXPORTED
+        return self.header == EXPORTED or self.is_dated_export
 
     def column_name(self, index: int) -> str:
         return self.header[index] if index < len(self.header) else str(index + 1)
@@ -78,4 +81,6 @@ class Dialect:
         if self.header or self.person:
             names = [self.column_name(index) for index in (self.person, *self.friends)]
             parts.append(f"columns {' and '.join(names)}")
+        if self.since is not None:
+            parts.append(f"dates in {self.column_name(self.since)}")
         return ", ".join(parts)

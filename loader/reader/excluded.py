@@ -30,7 +30,7 @@ def read_excluded(source: Any, check: ExclusionCheck) -> Snapshot:
     kind: PairSource = "file"
     with without_options():
         if is_path(source) or is_frame(source) or is_columns(source):
-            reading = read([source], InputOptions(exclusions=True))
+            reading = read([source], InputOptions(holds="exclusions"))
             for line in reading.how if reading.paths else ():
                 logging.getLogger("graphfriends").info(line)
             pairs = reading.snapshot
@@ -48,14 +48,14 @@ def without_options() -> Iterator[None]:
     except BadInput as error:
         if not error.advice:
             raise
-        advice = "Save the pairs to exclude as UTF-8 CSV, with the header person,friend."
+        advice = "Save the pairs as UTF-8 CSV, with the header person,friend."
         kind = AmbiguousInput if isinstance(error, AmbiguousInput) else BadInput
         raise kind(error.cause, advice) from None
 
 
 def _from_values(pairs: list[tuple[Any, Any]]) -> Snapshot:
     if len(pairs) > FEW_PAIRS:
-        return read([pairs], InputOptions(exclusions=True)).snapshot
+        return read([pairs], InputOptions(holds="exclusions")).snapshot
     return merge_few([(clean_name(a), clean_name(b)) for a, b in pairs if b not in (None, "")])
 
 

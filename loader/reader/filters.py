@@ -1,7 +1,5 @@
 """Which rows are friendships: `--where`, and the columns that must not be passed over."""
 
-import operator
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,22 +9,19 @@ from datetime import datetime
 import polars as pl
 
 from graphfriends.loader.reader.column_words import Role, is_status_word, role_of
-from graphfriends.loader.reader.conditions import NUMBER, Condition, as_moment
 from graphfriends.loader.reader.cutting import pair_rows
-from graphfriends.loader.reader.dialect import Dialect
+from graphfriends.loader.reader.dialect import EXPORTED, Dialect
 from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.flags import could_be_flag, doubt_about
 from graphfriends.loader.reader.header import column_index
 from graphfriends.loader.reader.options import InputOptions
+from graphfriends.model.attributes import as_moment
+from graphfriends.model.conditions import NUMBER, ORDERINGS, Condition, is_slip
 from graphfriends.model.errors import AmbiguousInput, BadInput
-from graphfriends.model.misspelling import is_form_of, respellings
 
 # A column with more values than this is no status, and a value that it lacks is no slip.
 FEW_VALUES = 1000
 MOST_FLAGS = 20
-
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_SYNONYMS = ({"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0"}, {"null", "none", ""})
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ def with_filters(document: Document, dialect: Dialect, options: InputOptions) ->
             in_folders[folder].append(condition)
 
     flags, folder_flags = [], []
-    if not options.exclusions:
+    if options.holds != "exclusions":
         rows = pair_rows(document.first, dialect, document.titles)
         taken, is_of_person = (
             {dialect.person, *dialect.friends, *in_file},
@@ -83,7 +78,25 @@ def with_filters(document: Document, dialect: Dialect, options: InputOptions) ->
         folder_where=tuple((document.folders[t], tuple(found)) for t, found in in_folders.items()),
         flags=tuple(sorted(flags)),
         folder_flags=tuple(folder_flags),
+        since=_date_column(document, dialect, options),
     )
+
+
+def _date_column(document: Document, dialect: Dialect, options: InputOptions) -> int | None:
+    if options.since is None:
+        return len(EXPORTED) if dialect.is_dated_export and options.holds == "friendships" else None
+    index = column_index(document.label, dialect.header, options.since)
+    is_a_friend = index in dialect.friends or (
+        dialect.friends_run_on and index > dialect.friends[0]
+    )
+    if dialect.is_matrix or index == dialect.person or is_a_friend:
+        raise BadInput(
+            f"{document.label}: --since {options.since} names a column that holds people.",
+            "Name the people's columns with --columns.",
+        )
+    if not dialect.header and index >= pair_rows(document.first, dialect, None).width:
+        raise BadInput(f"{document.label} has no column {options.since!r}.")
+    return index
 
 
 def passing(cells: pl.Series, conditions: Sequence[Condition], seen: Seen) -> pl.Series:
@@ -110,7 +123,7 @@ def _comparable(cells: pl.Series) -> pl.Series:
 
 
 def _in_range(cells: pl.Series, condition: Condition) -> pl.Series:
-    compare, bound = _ORDERINGS[condition.operator], condition.bound()
+    compare, bound = ORDERINGS[condition.operator], condition.bound()
     if isinstance(bound, datetime):
         moments = map(as_moment, cells)
         verdicts = pl.Series(
@@ -144,14 +157,8 @@ def refuse_doubtful_rows(label: str, seen: Iterable[Seen]) -> None:
             )
     for condition, values in beside_unwanted.items():
         if condition.value not in values:
-            for meant in sorted(value for value in values if _is_slip(condition.value, value)):
+            for meant in sorted(value for value in values if is_slip(condition.value, value)):
                 raise BadInput(
                     f"{label}: --where {str(condition)!r} leaves out no row. Did you mean "
                     f"{str(condition._replace(value=meant))!r}? Give it once for each value."
                 )
-
-
-def _is_slip(typed: str, value: str) -> bool:
-    are_synonyms = any({typed, value} <= words for words in _SYNONYMS)
-    is_listed = value in respellings(typed.replace("|", ",")) and not re.search(r"\d", typed)
-    return are_synonyms or is_listed or is_form_of(typed, value)

@@ -8,7 +8,7 @@ import numpy as np
 from graphfriends.loader.reader.column_words import PEOPLE_ROLES, Role, are_twins, plain, role_of
 from graphfriends.loader.reader.columns import CELLS_WEIGHED, Column
 from graphfriends.loader.reader.cutting import without_repeats
-from graphfriends.loader.reader.dialect import ANY_SEPARATOR, EXPORTED
+from graphfriends.loader.reader.dialect import ANY_SEPARATOR, EXPORTED, EXPORTED_WITH_DATES
 from graphfriends.loader.reader.doubt import Undecided
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.text import Rows
@@ -32,7 +32,7 @@ def find_header(rows: Rows, options: InputOptions) -> int | None:
     opening = [] if options.header is False else _full_rows(rows)
     doubtful = None
     for index, titles in opening:
-        if tuple(titles) == EXPORTED or (
+        if tuple(titles) in (EXPORTED, EXPORTED_WITH_DATES) or (
             asked and options.columns and asked <= set(map(plain, titles))
         ):
             return index

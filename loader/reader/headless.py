@@ -85,7 +85,7 @@ def without_header(block: Block, dialect: Dialect, options: InputOptions) -> Dia
             dialect = with_friend_separators(block, dialect, None)
     if layout != "pairs" and is_narrow():
         dialect = with_lists_in_cells(block, dialect, layout, is_typed=False)
-    if not layout and not options.exclusions:
+    if not layout and options.holds == "friendships":
         refuse_labels(data_rows(block, dialect), dialect)
         if dialect.layout == "pairs" and options.header is None:
             _refuse_doubtful_title(data_rows(block, dialect))

@@ -40,12 +40,27 @@ def from_json(
 ) -> Document:
     """`is_lines` says that the text is some of the lines of a larger file."""
     has_person_in_path = any(role_of(title) in PEOPLE_ROLES for title in folders)
-    shape = _shape_of(label, _parsed(label, text, is_lines), has_person_in_path)
+    value = _parsed(label, text, is_lines)
+    if options.holds == "people":
+        value = people_as_records(value)
+    shape = _shape_of(label, value, has_person_in_path or options.holds == "people")
     if isinstance(shape, tuple):
         return replace(from_sides(label, shape), folders=folders)
     return from_frames(
         label, [records_frame(label, shape)], options, folders, first_row=None if is_lines else 1
     )
+
+
+def people_as_records(value: Any) -> Any:
+    """Open out `{"Ann": {"city": "Oslo"}}`, and take a lone record for a list of one."""
+    if not isinstance(value, dict) or not value:
+        return value
+    if not all(isinstance(fields, Mapping) for fields in value.values()):
+        return value if list in map(type, value.values()) else [value]
+    is_by_column = all(
+        str(key).isdecimal() for key in next(iter(value.values())) or ["none"]
+    )  # pandas
+    return value if is_by_column else [{"id": key, **fields} for key, fields in value.items()]
 
 
 def records_frame(label: str, records: list[Record]) -> pl.DataFrame:

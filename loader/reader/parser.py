@@ -12,6 +12,7 @@ from graphfriends.formats.escaping import FORMULA
 from graphfriends.graph.building import EdgeList
 from graphfriends.loader.reader import scan
 from graphfriends.loader.reader.cutting import Block, CutText, all_rows, pair_rows
+from graphfriends.loader.reader.dates import ADVICE, DateColumn
 from graphfriends.loader.reader.dialect import Dialect
 from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.filters import Seen, passing
@@ -21,9 +22,14 @@ from graphfriends.loader.reader.scan import Offsets
 from graphfriends.loader.reader.separators import BRACKETS
 from graphfriends.loader.reader.text import Rows, Spans, Vocabulary, cleaned, shortened
 from graphfriends.model.arrays import Integers
+from graphfriends.model.errors import BadInput
 from graphfriends.model.names import MAX_NAME_BYTES, PADDING
 
 PAIRS_SHOWN = 3
+ROUNDED_ID = (
+    "an id has been rounded, as by a spreadsheet, so it may stand for several people. Export it "
+    "again, with the ids as text"
+)
 # A spreadsheet keeps 15 digits, and writes a longer number with an exponent or with zeros.
 _ROUNDED = r"^\d([.,]\d+[eE]\+?|[eE]\+)(1[1-9]|[2-9]\d)$"
 _LONG_ID, _PADDED_ID = r"^\d{18,}$", r"^\d{15}0+$"
@@ -53,6 +59,7 @@ class Parser:
         self._vocabulary, self._names = Vocabulary(), pl.Series(dtype=pl.String)
         self._empty = np.empty(0, np.int64)  # the numbers of the cells that name nobody
         self._people, self._friends = bytearray(), bytearray()  # which grow without a copy
+        self._dates = None if dialect.since is None else DateColumn()
         self._first_row: str | None = None
         self._skipped, self._seen = Counter[str](), Seen()
 
@@ -101,9 +108,8 @@ class Parser:
         refuse(self._empty, "the row has no first person", friends_too=False)
         if not (self._has_roles or self.dialect.is_export):
             refuse(
-                among_new(_are_rounded(new)),
-                "an id has been rounded, as by a spreadsheet, so it may stand for several "
-                "people. Export it again, with the ids as text",
+                among_new(are_rounded(new)),
+                ROUNDED_ID,
             )
             for number in (
                 among_new(new.str.to_lowercase().is_in(_NOBODY))
@@ -121,10 +127,28 @@ class Parser:
                     )
         self._people.extend((heads if row_of is None else heads[row_of]).data)
         self._friends.extend(friends.data)
+        self._add_dates(rows, row_of)
+
+    def _add_dates(self, rows: Rows, row_of: Offsets | None) -> None:
+        if self._dates is None or self.dialect.since is None:
+            return
+        cells, places = rows.column(self.dialect.since).distinct()
+        cells = (
+            cells.replace(dict.fromkeys(self._options.missing, ""))
+            if self._options.missing
+            else cells
+        )
+
+        def blame(cell: int, problem: str) -> BadInput:
+            return rows.error(int(np.argmax(places == cell)), problem, ADVICE)
+
+        self._dates.add(cells, blame, places if row_of is None else places[row_of])
 
     def result(self) -> Parsed:
-        ends = (np.frombuffer(side, np.uint32) for side in (self._people, self._friends))
-        edges = EdgeList(self._names.rechunk(), *ends)
+        people, friends = (np.frombuffer(side, np.uint32) for side in (self._people, self._friends))
+        edges = EdgeList(
+            self._names.rechunk(), people, friends, self._dates.seconds() if self._dates else None
+        )
         return Parsed(self._label, self.dialect, edges, self._first_row, +self._skipped, self._seen)
 
     def _count_skipped(self, block: Block, dialect: Dialect, rows: Rows) -> None:
@@ -205,7 +229,7 @@ def first_pairs(
     return list(pairs)[:PAIRS_SHOWN]
 
 
-def _are_rounded(names: pl.Series) -> pl.Series:
+def are_rounded(names: pl.Series) -> pl.Series:
     if names.str.len_bytes().max() is None or not names.str.contains(r"^\d.*[eE]|^\d{18}").any():
         return names.clear().cast(pl.Boolean)
     is_long, is_padded = names.str.contains(_LONG_ID), names.str.contains(_PADDED_ID)

@@ -107,7 +107,7 @@ def people_columns(
             *choices,
         )
         doubt.keys = tuple(keys)
-        doubt.advice = "It needs no --people: load it together with the friendships. "
+        doubt.advice = "Pass it with --people. "
         raise doubt
     raise Undecided(f"{about}, and its values do not show which hold two friends.", *choices)
 

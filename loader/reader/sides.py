@@ -14,7 +14,7 @@ def sides_matter(document: Document, dialect: Dialect, options: InputOptions) ->
     did. In a table with a header, the user may have to choose."""
     is_table = dialect.has_header_row or (document.titles is not None and not document.has_roles)
     is_pairs = dialect.layout == "pairs" and document.exploded is None and not dialect.is_matrix
-    is_open = not (options.one_sided or options.exclusions or dialect.is_export)
+    is_open = options.holds == "friendships" and not (options.one_sided or dialect.is_export)
     return is_table and is_open and (is_pairs or _speaks_of_followers(dialect))
 
 

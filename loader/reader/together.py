@@ -4,10 +4,9 @@ import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
-from graphfriends.graph.building import EdgeList
+from graphfriends.graph.building import alone
 from graphfriends.loader.reader.blocks import parse
 from graphfriends.loader.reader.cutting import CutText, all_rows
 from graphfriends.loader.reader.decide import decide
@@ -19,7 +18,8 @@ from graphfriends.loader.reader.matrix import NotSquare
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.parser import Parsed
 from graphfriends.loader.reader.text import Text
-from graphfriends.model.errors import AmbiguousInput
+from graphfriends.model.attributes import is_rule
+from graphfriends.model.errors import AmbiguousInput, BadInput
 
 POOLED_BYTES = 16 * 10**6
 LARGEST_MATRIX_BYTES = 256 * 10**6
@@ -115,6 +115,11 @@ def people_in(
     table: Document, doubt: OnlyPeople, others: list[Parsed], options: InputOptions
 ) -> Parsed:
     """Read a table of nodes by whichever of its columns the friendships name people by."""
+    if rules := [title for title in doubt.dialect.header if is_rule(title)]:
+        raise BadInput(
+            f"{table.label} is a table of people whose column {rules[0]} would be passed over.",
+            "Pass it with --people.",
+        )
     named = pl.concat([pl.Series(dtype=pl.String), *(part.edges.names for part in others)]).unique()
     best, most = None, len(named) // 2
     for key in doubt.keys:
@@ -133,9 +138,8 @@ def people_in(
             best, most = found, count
     if best is None:
         raise doubt
-    nobody = np.empty(0, np.uint32)
     return replace(
         best,
-        edges=EdgeList(best.edges.names, nobody, nobody),
+        edges=alone(best.edges.names),
         dialect=replace(best.dialect, friends=()),
     )

@@ -1,0 +1,5 @@
+// Lock everyone until this transaction ends, which holds off edits to them. Nothing changes.
+// :param {}
+MATCH (person:Person)
+SET person.name = person.name
+RETURN count(*) AS locked

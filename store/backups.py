@@ -1,0 +1,95 @@
+"""Taking all that graphfriends stored out of a database, and putting it into one."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from graphfriends.cypher import scanning
+from graphfriends.cypher.statements import Statements
+from graphfriends.graph.snapshot import Snapshot
+from graphfriends.model.arrays import NO_DATE
+from graphfriends.model.attributes import RULES
+from graphfriends.model.links import LINK_TYPES
+from graphfriends.model.requests import Parts
+from graphfriends.model.results import Backup
+from graphfriends.server import swap
+from graphfriends.store import forgotten, importer, uniqueness
+from graphfriends.store.backup_file import Contents
+from graphfriends.store.marks import await_loads
+from graphfriends.store.ownership import OTHER_LABELS, OWNED
+from graphfriends.store.reading import read_snapshot
+from graphfriends.store.replacing import Replacement, replace_graph
+from graphfriends.store.settled import read_at_one_moment
+
+
+def take(statements: Statements) -> Contents:
+    """A rule or a link that someone else wrote is taken too, since it counts in answers."""
+
+    def read() -> Contents:
+        attributes = {*RULES, *scanning.attribute_names(statements, only_ours=True)}
+        parts = Parts(LINK_TYPES, attributes, dates=True, only_our_attributes=True)
+        return Contents(read_snapshot(statements, parts), scanning.forgotten(statements))
+
+    snapshot, hashes = read_at_one_moment(statements, read)
+    # A `forget` may have been part of the way through.
+    return Contents(_without_traces(forgotten.without(snapshot, hashes)), hashes)
+
+
+def _without_traces(snapshot: Snapshot) -> Snapshot:
+    """Drop the values that nobody has, the attributes that are left empty, and doubled links."""
+    used = {name: attribute.compacted() for name, attribute in snapshot.attributes.items()}
+    links = {type: links.distinct() for type, links in snapshot.links.items()}
+    return replace(snapshot, attributes={n: a for n, a in used.items() if a.values}, links=links)
+
+
+def summary(snapshot: Snapshot, skipped: int = 0) -> Backup:
+    return Backup(len(snapshot.names), len(snapshot), snapshot.link_count, skipped)
+
+
+def restore(
+    statements: Statements, contents: Contents, command: str, approve: Callable[[int, int], None]
+) -> Backup:
+    """Whoever has been forgotten since the backup stays so. `approve` is given the numbers of
+    people and friendships that are there now, and raises to refuse."""
+    home, hashes = statements.database.home, set(contents.forgotten)
+    is_all_ours = home is not None
+    if not home or swap.has_database(home):
+        held = scanning.overview(statements)
+        if held.people:
+            approve(held.people, held.friendships)
+        await_loads(statements, lambda _: True)
+        is_all_ours = is_all_ours and not _holds_anything_else(statements)
+        hashes |= scanning.forgotten(statements)
+    snapshot = _without_traces(forgotten.without(contents.snapshot, hashes))
+    if is_all_ours:
+        importer.import_graph(statements, snapshot, hashes, command)
+    else:
+        if home:
+            logging.getLogger("graphfriends").warning(
+                "The database also holds data or indexes that graphfriends did not write. To keep "
+                "them it is restored in place, so deleted bytes may stay in its files."
+            )
+        _restore_in_place(statements, snapshot, hashes, command)
+    return summary(snapshot, len(contents.snapshot.names) - len(snapshot.names))
+
+
+def _holds_anything_else(statements: Statements) -> bool:
+    return importer.has_their_indexes(statements) or scanning.anything_else(
+        statements, OTHER_LABELS, OWNED.properties
+    )
+
+
+def _restore_in_place(
+    statements: Statements, snapshot: Snapshot, hashes: forgotten.Hashes, command: str
+) -> None:
+    whole = replace(
+        snapshot,
+        attributes={**{rule: snapshot.attribute(rule) for rule in RULES}, **snapshot.attributes},
+        since=np.full(len(snapshot), NO_DATE) if snapshot.since is None else snapshot.since,
+    )
+    is_constrained = uniqueness.constrain(statements)
+    forgotten.add(statements, hashes)
+    everything = Replacement(friendships=True, people=True, approve=lambda *_: None)
+    replace_graph(statements, whole, command, is_constrained, everything)
