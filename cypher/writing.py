@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from graphfriends.cypher.statements import Statements, statement
 from graphfriends.cypher.values import Values
 from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED
+from graphfriends.model.names import name_order
 
 _LINKING = {BLOCKED: "write/block", REQUESTED: "write/request", DISMISSED: "write/dismiss"}
 
@@ -133,7 +134,8 @@ def drop_forgotten(statements: Statements, hashes: list[str] | None, limit: int)
 
 
 def add_links(statements: Statements, type: str, people: list[str], others: list[str]) -> int:
-    return _count(statements, _LINKING[type], people=people, others=others)
+    earlier = [min(pair, key=name_order) for pair in zip(people, others, strict=True)]
+    return _count(statements, _LINKING[type], people=people, others=others, earlier=earlier)
 
 
 def remove_links(

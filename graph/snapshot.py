@@ -60,9 +60,9 @@ class Snapshot:
         found.update(self.high.data)
         found.update(b"" if self.since is None else self.since.data)
         for name, attribute in sorted(self.attributes.items()):
-            found.update(repr((name, attribute.values)).encode() + attribute.codes.data)
+            found.update(repr((name, attribute.values)).encode() + attribute.codes.tobytes())
         for type, links in sorted(self.links.items()):
-            found.update(type.encode() + np.sort(pair_key(*links)).data)
+            found.update(type.encode() + np.sort(pair_key(*links)).tobytes())
         return found.hexdigest()
 
     @property
@@ -157,6 +157,12 @@ class Snapshot:
             {name: attribute.take(old_ids) for name, attribute in self.attributes.items()},
             rest.since,
             {type: _among_known(ids[a], ids[b]) for type, (a, b) in self.links.items()},
+        )
+
+    def with_empty(self, attributes: Iterable[str]) -> "Snapshot":
+        """Say that nobody has these, where it says nothing of them."""
+        return replace(
+            self, attributes={**{a: self.attribute(a) for a in attributes}, **self.attributes}
         )
 
     def with_attributes(self, names: pl.Series, attributes: Mapping[str, Attribute]) -> "Snapshot":

@@ -20,6 +20,7 @@ LOST = (
     exceptions.SessionExpired,
     exceptions.DatabaseUnavailable,
     exceptions.ConnectionAcquisitionTimeoutError,
+    exceptions.ResultFailedError,  # the connection was lost while a failure was being cleared
     exceptions.NotALeader,
     exceptions.ForbiddenOnReadOnlyDatabase,  # what a cluster's former leader answers
 )

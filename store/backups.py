@@ -84,11 +84,8 @@ def _holds_anything_else(statements: Statements) -> bool:
 def _restore_in_place(
     statements: Statements, snapshot: Snapshot, hashes: forgotten.Hashes, command: str
 ) -> None:
-    whole = replace(
-        snapshot,
-        attributes={**{rule: snapshot.attribute(rule) for rule in RULES}, **snapshot.attributes},
-        since=np.full(len(snapshot), NO_DATE) if snapshot.since is None else snapshot.since,
-    )
+    since = np.full(len(snapshot), NO_DATE) if snapshot.since is None else snapshot.since
+    whole = replace(snapshot.with_empty(RULES), since=since)
     is_constrained = uniqueness.constrain(statements)
     forgotten.add(statements, hashes)
     everything = Replacement(friendships=True, people=True, approve=lambda *_: None)

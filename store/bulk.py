@@ -21,6 +21,7 @@ from graphfriends.store.reading import read_links, read_snapshot
 
 # Reading a stored friendship costs about this much less than offering it to the server again.
 READING_ADVANTAGE = 8
+WORTH_COMPARING = 10_000
 # Finishing a removal that was cut short would also remove what has been loaded since.
 REPLACE_ANEW = "graphfriends load --replace FILE..., given all that the graph should hold"
 # This starts a mark's input if that holds more than friendships. Other input never finishes it.
@@ -39,7 +40,7 @@ def add(statements: Statements, snapshot: Snapshot, command: str, is_constrained
             new = replace(new, dates=np.zeros(len(snapshot), bool))
         parts = parts_of(snapshot)
         to_read = held.people + held.friendships * parts.friendships
-        if size > batches.PEOPLE_A_BATCH and 0 < to_read < READING_ADVANTAGE * size:
+        if size > WORTH_COMPARING and 0 < to_read < READING_ADVANTAGE * size:
             new = Difference.between(snapshot, read_snapshot(statements, parts))
         if new:
             turn.begin_writing(input_of(snapshot), command, removes=False)

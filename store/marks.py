@@ -81,11 +81,11 @@ class Turn:
                 self._ended.set()
                 unless_finished.pop_all()
 
-    def drop_earlier_marks(self) -> None:
-        """For an exclusive job that settles the whole graph, and so leaves no load to finish."""
-        if self.earlier:
+    def drop_earlier_marks(self, is_settled: Callable[[Mark], bool] = lambda _: True) -> None:
+        """For an exclusive job that leaves nothing of those loads to finish."""
+        if settled := [mark.key for mark in self.earlier if is_settled(mark)]:
             self._check()
-            marking.unmark(self._unguarded, (mark.key for mark in self.earlier))
+            marking.unmark(self._unguarded, settled)
 
     def begin_writing(self, input: str, command: str, removes: bool) -> None:
         self._fields |= {"partial": True, "input": input, "command": command, "removes": removes}

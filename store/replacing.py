@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphfriends.cypher import marking, scanning, writing
+from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.marking import Mark
 from graphfriends.cypher.statements import Statements
 from graphfriends.graph.difference import Difference
@@ -39,58 +39,56 @@ def replace_graph(
     scope: Replacement,
 ) -> Loaded:
     input = bulk.input_of(snapshot, scope.people)
+    is_whole = scope.friendships and scope.people and len(snapshot.links) == len(LINK_TYPES)
+    # Without a list of who exists, an opt-out or a link keeps someone, who may well come back.
+    owned = OWNED if scope.people else OWNED._replace(links=["FRIEND"], marked_links=[])
+    rules = () if scope.people else RULES
+
+    def finishes(mark: Mark) -> bool:
+        is_the_same = mark.command in (None, command) or mark.input == input
+        return is_the_same or is_whole or (scope.friendships and not bulk.has_more(mark))
+
     with Turn(statements, exclusive=True) as turn:
         if not is_constrained:
             uniqueness.refuse_namesakes(statements, snapshot.names)
         # A rule is changed only by a file that has its column.
-        ours = _our_attributes(statements) if scope.people else []
-        dropped = [name for name in ours if name not in RULES]
-        empty = {name: snapshot.attribute(name) for name in dropped}
-        snapshot = replace(snapshot, attributes={**snapshot.attributes, **empty})
-        parts = replace(bulk.parts_of(snapshot), friendships=scope.friendships or scope.people)
-        stored = read_snapshot(
-            statements, replace(parts, links=LINK_TYPES) if scope.people else parts
-        )
+        ours = [a for a in _our_attributes(statements) if a not in RULES] if scope.people else []
+        snapshot = snapshot.with_empty(ours)
+        stored = read_snapshot(statements, _parts_to_compare(snapshot, scope))
         new = Difference.between(snapshot, stored, any_date=True)
         stored = _with_only_our_links(statements, stored)
         old = _to_remove(stored, snapshot, scope)
-
         leaving = stored.names.filter(old.people)
-        # Without a list of who exists, an opt-out or a link keeps someone, who may well come back.
-        owned = OWNED if scope.people else OWNED._replace(links=["FRIEND"], marked_links=[])
-        rules = () if scope.people else RULES
         staying = batches.remove_people(statements, leaving, owned, rules, forecast=True)
         _ask(scope, stored, len(leaving) - len(staying), old, list(snapshot.links))
 
         if new or old:
             turn.begin_writing(input, command, removes=True)
-        writer, links = turn.statements, 0
-        # An old block would keep out a new friendship.
-        for type in snapshot.links if scope.friendships else ():
-            links += batches.remove_links(writer, stored, type, old.links[type])
-        loaded = bulk.write(writer, snapshot, new, any_date=True)
-        friendships = batches.remove_friendships(writer, stored, old.friendships)
-        for type in old.links.keys() - (snapshot.links if scope.friendships else ()):
-            links += batches.remove_links(writer, stored, type, old.links[type])
-        kept = batches.remove_people(writer, leaving, owned, rules)
-        batches.remove_attributes(writer, kept, dropped)
+        # Additions come first, unless an old block or friendship could keep one out.
+        counts = _remove_pairs(turn.statements, stored, old) if is_whole else None
+        loaded = bulk.write(turn.statements, snapshot, new, any_date=True)
+        friendships, links = counts or _remove_pairs(turn.statements, stored, old)
+        kept = batches.remove_people(turn.statements, leaving, owned, rules)
+        batches.remove_attributes(turn.statements, kept, ours)
         if snapshot.since is not None and not snapshot.dated_count:
-            writing.mark_dated(writer, False)
-        finished = [
-            one.key for one in turn.earlier if _is_finished(one, input, command, scope, snapshot)
-        ]
-        marking.unmark(writer, finished)
+            writing.mark_dated(turn.statements, False)
+        turn.drop_earlier_marks(finishes)
     removed = Removed(len(leaving) - len(kept), friendships, len(kept), tuple(kept))
     return replace(loaded, removed=removed, removed_links=links)
 
 
-def _is_finished(
-    mark: Mark, input: str, command: str, scope: Replacement, snapshot: Snapshot
-) -> bool:
-    """Does this replacement leave nothing of an earlier job to finish?"""
-    speaks_for_all = scope.friendships and scope.people and len(snapshot.links) == len(LINK_TYPES)
-    is_the_same = mark.command in (None, command) or mark.input == input
-    return is_the_same or speaks_for_all or (scope.friendships and not bulk.has_more(mark))
+def _parts_to_compare(snapshot: Snapshot, scope: Replacement) -> Parts:
+    links = LINK_TYPES if scope.people else list(snapshot.links)
+    return replace(
+        bulk.parts_of(snapshot), links=links, friendships=scope.friendships or scope.people
+    )
+
+
+def _remove_pairs(statements: Statements, stored: Snapshot, old: Difference) -> tuple[int, int]:
+    friendships = batches.remove_friendships(statements, stored, old.friendships)
+    return friendships, sum(
+        batches.remove_links(statements, stored, *some) for some in old.links.items()
+    )
 
 
 def _our_attributes(statements: Statements) -> list[str]:

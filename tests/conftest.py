@@ -14,7 +14,7 @@ from graphfriends import FriendGraph
 from graphfriends.server import private
 from graphfriends.server.home import Home
 from graphfriends.server.jars import NEO4J_VERSION
-from graphfriends.store import batches
+from graphfriends.store import batches, bulk
 
 # No test may reach a user's own database or home.
 KEPT = ("GRAPHFRIENDS_DATA", "GRAPHFRIENDS_KERNELS", "GRAPHFRIENDS_MAVEN_URL")
@@ -147,6 +147,7 @@ def remote(server, proxy):
 def small_batches(monkeypatch):
     monkeypatch.setattr(batches, "BATCH_SIZE", 70)
     monkeypatch.setattr(batches, "PEOPLE_A_BATCH", 30)
+    monkeypatch.setattr(bulk, "WORTH_COMPARING", 30)
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,10 @@
 // Never suggest some people to others.
-// :param {people: ['Lily'], others: ['LiLei']}
+// :param {people: ['Lily'], others: ['LiLei'], earlier: ['LiLei']}
 UNWIND range(0, size($people) - 1) AS index
 MATCH (person:Person {name: $people[index]})
 MATCH (other:Person {name: $others[index]})
-SET person.name = person.name
+MATCH (earlier:Person {name: $earlier[index]})
+SET earlier.name = earlier.name
 WITH person, other
 WHERE NOT EXISTS { (person)-[:DISMISSED]->(other) }
 CREATE (person)-[:DISMISSED]->(other)

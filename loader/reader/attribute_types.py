@@ -23,6 +23,7 @@ from graphfriends.model.errors import BadInput
 from graphfriends.model.table import NULL
 from graphfriends.model.words import counted
 
+SECONDS_A_DAY = 86_400
 # Among numbers, dates or flags, these are no value.
 _GAPS = ["na", "n/a", "#n/a", "nan", "nat", "null", "none"]
 _DAY = (
@@ -89,8 +90,10 @@ def _dates(texts: pl.Series, blame: Blame) -> pl.Series:
 
     column = DateColumn()
     column.add(texts, with_advice)
-    moments = (pl.Series(column.seconds()) * 10**6).cast(pl.Datetime("us", "UTC"))
-    return moments if texts.str.contains(":", literal=True).any() else moments.dt.date()
+    seconds = column.seconds()
+    moments = (pl.Series(seconds) * 10**6).cast(pl.Datetime("us", "UTC"))
+    # A spreadsheet's dates come as midnights.
+    return moments if (seconds % SECONDS_A_DAY).any() else moments.dt.date()
 
 
 def described(attribute: Attribute) -> str:

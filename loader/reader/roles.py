@@ -114,7 +114,9 @@ def people_columns(
 
 def _may_hold_people(column: Column) -> bool:
     if plain(column.title) == "blocked":  # a person, or a flag
-        return not set(column.names) <= {"0", "1"} and column.kind != "measure"
+        return (
+            not (len(column.names) and set(column.names) <= {"0", "1"}) and column.kind != "measure"
+        )
     if column.role is None and re.match(r"(is|has)[_ A-Z]", column.title):
         return False
     return column.role in PEOPLE_ROLES or (column.role is None and column.kind != "measure")
