@@ -65,17 +65,15 @@ def people():
         graph.load(file_of("medium"), people=people_file("medium"))
         for seed, kind in enumerate(("blocks", "requests", "dismissals")):
             graph.load(some_pairs("medium", 16_667, seed), kind=kind)
-        without, rules, filtered = side_by_side(
-            askers, plain.suggest, graph.suggest, partial(graph.suggest, only=FILTER)
-        )
-        row("`suggest` with rules and links", rules, "without", without, ratio(rules / without))
-        row(
-            "The same with a filter",
-            filtered,
-            "without",
-            without,
-            ratio(filtered / without, at_most=1.5),
-        )
+        for title, only in (("rules and links", []), ("those and a filter", FILTER)):
+            without, time = side_by_side(askers, plain.suggest, partial(graph.suggest, only=only))
+            row(
+                f"`suggest` with {title}",
+                time,
+                "without",
+                without,
+                ratio(time / without, at_most=1.5),
+            )
         for title, arguments in (("suggest", ["suggest", askers[0]]), ("suggest --all", everyone)):
             times = []
             for where, more in ((home, ["--only", FILTER]), (plain_home, [])):
