@@ -43,7 +43,9 @@ def side_by_side(ours, theirs, rounds):
 def our_top_ten(indexes):
     index = indexes.pop()  # unused so far, so whatever it caches is timed too
     return list(
-        Ranker(index, SuggestRequest(via=False), index.excluding()).table(index.everyone()).blocks
+        Ranker(index, request := SuggestRequest(via=False), index.excluding(request))
+        .table(index.everyone())
+        .blocks
     )
 
 

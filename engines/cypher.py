@@ -83,7 +83,7 @@ class CypherEngine(Engine):
                 mutual,
                 tuple(sorted(via, key=name_order)),
                 None if is_count else score,
-                {attribute: values[attribute] for attribute in request.show},
+                {asked: values[stored] for asked, stored in request.show.items()},
             )
             for other, mutual, via, score, values in rows[request.offset :]
         ]

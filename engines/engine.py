@@ -72,11 +72,13 @@ class Engine(ABC):
         """`settled` means that no load is part of the way through it."""
 
     def attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
-        self._attribute_check.shown(attributes)
-        found = self._attributes(names, attributes)
+        stored = self._attribute_check.stored_names(attributes)
+        found = self._attributes(names, list(stored.values()))
         if unknown := [name for name in names if name not in found]:
             self.require(unknown)
-        return {name: found[name] for name in names if name in found}
+        return {
+            name: {a: found[name][stored[a]] for a in stored} for name in names if name in found
+        }
 
     def display_names(self, names: list[str]) -> dict[str, str]:
         found = self._attributes(names, [DISPLAY_NAME])

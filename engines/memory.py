@@ -3,7 +3,7 @@
 A question about a person needs none of polars' threads, so it also works after a fork.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from itertools import islice
 
@@ -63,7 +63,13 @@ class MemoryEngine(Engine):
 
     def _attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
         ids = self._held.known_ids(names)
-        return dict(zip(self._held.names_of(ids), self._values_at(ids, attributes), strict=True))
+        return dict(
+            zip(
+                self._held.names_of(ids),
+                self._values_at(ids, {a: a for a in attributes}),
+                strict=True,
+            )
+        )
 
     def _ties(self, pairs: Sequence[Pair], with_degrees: bool) -> Ties:
         held, index = self._held, self._held_index
@@ -119,11 +125,11 @@ class MemoryEngine(Engine):
         require_polars()
         return self._held_index
 
-    def _values_at(self, people: Integers, attributes: Sequence[str]) -> list[Values]:
-        rows: list[Values] = [{} for _ in people]
-        for name in attributes:
-            for row, value in zip(rows, self._held.attribute(name).at(people), strict=True):
-                row[name] = value
+    def _values_at(self, people: Integers, attributes: Mapping[str, str]) -> list[Values]:
+        rows: list[Values] = [{} for _ in range(len(people))]
+        for asked, stored in attributes.items():
+            for row, value in zip(rows, self._held.attribute(stored).at(people), strict=True):
+                row[asked] = value
         return rows
 
     def _id_of(self, name: str) -> int:

@@ -1,7 +1,9 @@
 """Ranks one person's suggestions in Neo4j, by the cheapest statement that is provably exact."""
 
+import math
 import re
 from dataclasses import replace
+from itertools import islice
 
 from graphfriends.cypher import asking
 from graphfriends.cypher.asking import Found, Key
@@ -13,7 +15,7 @@ from graphfriends.model.requests import SuggestRequest
 
 # A shorter list is walked faster than its members are looked up in it.
 HUB_SIZE = 2000
-FIRST_SURPLUS, GROWTH = 3, 16
+FIRST_SURPLUS, GROWTH = 2.5, 16
 
 # Neo4j may compare strings by UTF-16 units, which puts these in another order than code points.
 _ORDERED_DIFFERENTLY = re.compile("[\ue000-\U0010ffff]")
@@ -26,13 +28,14 @@ def best_rows(
     wanted = request.most_rows
     if not (request.only or request.same):
         return _first_rows(statements, key, request, exclude)
-    depth = FIRST_SURPLUS * wanted
+    depth = math.ceil(FIRST_SURPLUS * wanted)
     while True:
         deeper = replace(request, limit=depth if depth < MAX_COUNT else 0, offset=0)
         found = _first_rows(statements, key, deeper, exclude)
-        passed = [row for row in found.rows if request.admits(found.own, row.values)]
+        passing = (row for row in found.rows if request.admits(found.own, row.values))
+        passed = list(islice(passing, wanted))
         if len(passed) >= wanted or len(found.rows) < depth:
-            return found._replace(rows=passed[:wanted])
+            return found._replace(rows=passed)
         depth *= GROWTH
 
 

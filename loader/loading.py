@@ -53,7 +53,7 @@ def read_as(
         return read(sources, options, known)
     if options.people or options.since is not None or options.one_sided:
         raise BadUsage(f"--people, --since and --one-sided do not go with --as {kind}.")
-    reading = read(sources, replace(options, holds="links"))
+    reading = read(sources, replace(options, holds=kind))
     pairs, links = reading.snapshot, as_directed(reading.snapshot, reading.tally.sides)
     names = pairs.names.gather_every(len(pairs.names) // PAIRS_A_BLOCK + 1).to_list()
     if len(pairs) >= MANY_PAIRS and known(names) == []:

@@ -38,26 +38,24 @@ class AttributeCheck:
         """Return the request with its attributes spelled as the graph has them."""
         if not request.attributes:
             return request
-        self.shown(request.show)
         only = tuple(one._replace(column=self._named(one.column)) for one in request.only)
         for condition in only:
             self._check(condition)
-        return replace(request, only=only, same=tuple(map(self._named, request.same)))
+        same = tuple(map(self._named, request.same))
+        return replace(request, only=only, same=same, show=self.stored_names(request.show))
 
-    def shown(self, names: Iterable[str]) -> None:
-        for name in names:
-            if (stored := self._named(name)) != name:
-                raise BadInput(f"Nobody has the attribute {name!r}. Did you mean {stored}?")
+    def stored_names(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: self._named(name) for name in names}
 
     def _named(self, name: str) -> str:
         if name in self._known:
             return name
         known = self._known = self._known | set(self._graph.attribute_names())
         alike = [other for other in sorted(known) if other.casefold() == name.casefold()]
+        alike = alike or [DISPLAY_NAME] * (name.casefold() == "name")
         if name in known or len(alike) == 1:
             return name if name in known else alike[0]
         near = alike or [other for other in sorted(known) if is_form_of(name, other)]
-        near = near or [DISPLAY_NAME] * (name == "name")
         advice = (
             f"Did you mean {' or '.join(near)}?" if near else "Give people theirs with --people."
         )

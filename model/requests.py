@@ -1,7 +1,7 @@
 """What a caller asks for. One such value reaches every engine."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypedDict, Unpack, get_args
 
 from graphfriends.model.arrays import derived
@@ -45,7 +45,7 @@ class SuggestRequest:
     exclude_relationship: tuple[str, ...] = ()
     only: tuple[Condition, ...] = ()
     same: tuple[str, ...] = ()
-    show: tuple[str, ...] = ()
+    show: Mapping[str, str] = field(default_factory=dict)  # as asked for, and as stored
     offset: int = 0
 
     @classmethod
@@ -53,8 +53,10 @@ class SuggestRequest:
         given: dict[str, Any] = dict(options)
         for name in given.keys() & {"exclude", "exclude_relationship"}:
             given[name] = tuple(one_or_more(name, given[name]))
-        for name in given.keys() & {"same", "show"}:
-            given[name] = attribute_list(name, given[name])
+        if "same" in given:
+            given["same"] = attribute_list("same", given["same"])
+        if "show" in given:
+            given["show"] = {name: name for name in attribute_list("show", given["show"])}
         if "only" in given:
             given["only"] = conditions_in(given["only"] or (), "only")
         if (pairs := given.pop("exclude_pairs", None)) is not None:
@@ -84,7 +86,8 @@ class SuggestRequest:
     @property
     def attributes(self) -> list[str]:
         """Those that it filters by or shows."""
-        return list(dict.fromkeys([*(one.column for one in self.only), *self.same, *self.show]))
+        filtered = (one.column for one in self.only)
+        return list(dict.fromkeys([*filtered, *self.same, *self.show.values()]))
 
     @derived
     def tests(self) -> dict[str, Test]:

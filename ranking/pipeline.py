@@ -80,7 +80,10 @@ class Ranker:
 
     @derived
     def _shown(self) -> dict[str, Attribute]:
-        return {shown_title(one): self.index.snapshot.attribute(one) for one in self.request.show}
+        return {
+            shown_title(asked): self.index.snapshot.attribute(stored)
+            for asked, stored in self.request.show.items()
+        }
 
     @property
     def _is_fused(self) -> bool:

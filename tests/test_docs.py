@@ -16,7 +16,7 @@ from helpers import FRIENDS, ROOT, on_terminal
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/questions.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/questions.md", "docs/people.md"])
 def test_terminal_examples(page, server, graph, monkeypatch):
     monkeypatch.chdir(ROOT)
     graph.load(FRIENDS)

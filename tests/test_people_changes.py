@@ -152,7 +152,11 @@ def test_links_in_bulk(server, graph, cypher, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("user,friend,status\nLily,Tom,accepted\nLily,Jim,blocked\n", "--where"),
+        ("user,friend,status\nLily,Tom,accepted\nLily,Jim,blocked\n", "--where status=blocked"),
+        ("user,friend,status\nLily,Tom,accepted\n", "does not say that any row"),
+        ("user,friend,blocked_at\nLily,Tom,\nLily,Jim,2026-01-01\n", "--where 'blocked_at!='"),
+        ("user,friend,is_blocked\nLily,Tom,f\nLily,Jim,t\n", "--where is_blocked=t"),
+        ("user,friend,unblocked_at\nLily,Tom,\nLily,Jim,2026-01-01\n", "--where unblocked_at="),
         ("".join(f"u{n},u{n + 1}\n" for n in range(10)), "None of these blocks"),
         ("", "failed dump"),
     ],
@@ -165,6 +169,22 @@ def test_links_that_are_plainly_a_mistake(graph, cypher, tmp_path, text, cause):
     with pytest.raises(BadUsage):
         graph.load(FRIENDS, kind="friends")
     assert (cypher(LINKS), graph.stats().friendships) == ([], 12)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("blocks", "user_id,blocked_user_id,blocked_at\n2,1,2026-01-01\n"),
+        ("blocks", "blocked_id,blocker_id,status\n1,2,blocked\n"),
+        ("requests", "id,requester_id,addressee_id,status\n77,2,1,pending\n"),
+        ("dismissals", "user_id,dismissed_id,dismissed_at\n2,1,2026-01-01\n"),
+        ("dismissals", "2\t1\n"),
+    ],
+)
+def test_tables_of_links_as_applications_keep_them(graph, cypher, tmp_path, kind, text):
+    (tmp_path / "links.csv").write_text(text)
+    graph.load(tmp_path / "links.csv", kind=kind)
+    assert [(one, other) for one, _, other in cypher(LINKS)] == [("2", "1")]
 
 
 def test_dates(graph, cypher, any_way):

@@ -49,6 +49,8 @@ def read(people, show=tuple(EXPECTED["1"]), **options):
         " id |  name   | age | discoverable |    seen\n----+---------+-----+--------------+------\n"
         "  1 | Ann Lee |  30 | t            | 2026-10-13\n"
         "  3 | Li, Cy  |     | f            | 2026-01-02\n(2 rows)\n",
+        "ID,NAME,AGE,DISCOVERABLE,SEEN\n1,Ann Lee,30,t,2026-10-13\n"
+        '3,"Li, Cy",,f,2026-01-02\nTotal,,30\n',
         json.dumps(RECORDS),
         json.dumps({"users": RECORDS}),
         json.dumps(WITHOUT_IDS),
@@ -58,6 +60,7 @@ def read(people, show=tuple(EXPECTED["1"]), **options):
 )
 def test_every_way_of_saving_gives_the_same_people(tmp_path, text):
     assert read(saved(tmp_path, text)) == EXPECTED
+    assert FriendGraph.inspect(PAIRS, people=saved(tmp_path, text)).people == 4
 
 
 @pytest.mark.parametrize("people", [RECORDS, WITHOUT_IDS, COLUMNS, pl.DataFrame(RECORDS)])
@@ -88,6 +91,9 @@ def test_typed_files_and_folders(tmp_path):
         (["12345678901234567890", "1"], ["12345678901234567890", "1"]),
         (["NO", "NO"], ["NO", "NO"]),
         (["NA", "EU"], ["NA", "EU"]),
+        (["1,75", "2"], [1.75, 2.0]),
+        (["1,234.5", "１６"], [1234.5, 16.0]),
+        (["1,234", "2"], ["1,234", "2"]),
         (["t", "f"], [True, False]),
         (["1.2.10", "1.3.0"], ["1.2.10", "1.3.0"]),
         (["2026-10-01", "soon"], ["2026-10-01", "soon"]),
@@ -113,6 +119,7 @@ def test_a_column_has_the_type_that_all_its_values_bear_out(cells, values):
         ("id,born\n1,13/01/1990\n2,01/13/1990\n", "line 3: .*no date like the others"),
         ("id,born\n1,03/04/05\n", "line 2: .*no date"),
         ("id,born\n1,2026-02-30\n", "line 2: .*no date"),
+        ('id,bio\n1,said: "hi\n3,bye" now\n', "line 2: a quote is opened"),
         ("id,city\n1,Oslo\n,Bergen\n", "line 3: the row has no id"),
         ("id,city\n1,Oslo, Norway\n", "line 2: 3 cells under a header of 2"),
         ("id,city\n1,Oslo\n1.23E+17,Oslo\n", "line 3: an id has been rounded"),
@@ -146,6 +153,23 @@ def test_the_id_is_the_column_that_names_the_graphs_people(graph, tmp_path):
         read(saved(tmp_path, "id,user_id,age\n1,3,30\n3,1,40\n"))
 
 
+def test_one_match_among_many_people_is_enough(monkeypatch):
+    monkeypatch.setattr("graphfriends.loader.reader.people.IDS_A_LOOK_UP", 10)
+    people = {"id": [*range(100, 157), 3], "discoverable": [False] * 58}
+    assert [one.name for one in FriendGraph.from_files(PAIRS, people=people).suggest(1)] == ["4"]
+
+
+def test_one_file_may_hold_both_people_and_their_friends(tmp_path):
+    users = [
+        {"id": 2, "friends": [1, 3, 4], "discoverable": True},
+        {"id": 3, "friends": [2], "discoverable": False},
+    ]
+    file = saved(tmp_path, json.dumps(users), "users.json")
+    with pytest.raises(BadInput, match="would be passed over"):
+        FriendGraph.from_files(file)
+    assert [one.name for one in FriendGraph.from_files(file, people=file).suggest(1)] == ["4"]
+
+
 def test_the_rules_are_never_passed_over(tmp_path):
     graph = FriendGraph.from_files(PAIRS, people=RECORDS, attributes="age")
     assert [one.name for one in graph.suggest(1)] == ["4"]
@@ -165,7 +189,7 @@ def test_the_rules_are_never_passed_over(tmp_path):
         ({"only": "status!=bannd"}, "Did you mean 'status!=banned'"),
         ({"only": "status>5"}, "cannot be judged"),
         ({"same": "nothing_of_the_kind"}, "Nobody has the attribute"),
-        ({"show": "name"}, "Did you mean display_name"),
+        ({"show": "statu"}, "Did you mean status"),
     ],
 )
 def test_a_filter_that_is_plainly_a_mistake(graph, options, cause):
@@ -244,7 +268,7 @@ def test_a_terminal_shows_display_names(tmp_path):
     def shown(command):
         return on_terminal(*shlex.split(command), *source, env={"NO_COLOR": "1"}).splitlines()
 
-    assert shown("suggest 1 --show city") == [
+    assert shown("suggest 1 --show City") == [
         "Ann (1) may know",
         "  1. Cy (3)  Bergen  1 mutual friend: Bob",
         "  2. 4               1 mutual friend: Bob",

@@ -70,7 +70,9 @@ class Described:
         if not self.request.show:
             return rows
         columns = {"suggestion": self._snapshot.names}
-        for place, attribute in enumerate(map(self._snapshot.attribute, self.request.show)):
+        for place, attribute in enumerate(
+            map(self._snapshot.attribute, self.request.show.values())
+        ):
             codes = pl.Series(np.array(attribute.codes)).replace(NULL, None)
             columns[f"shown_{place}"] = as_series(attribute.values).gather(codes)
         joined = rows.join(self._on_cluster(pl.DataFrame(columns)), "suggestion", "left")

@@ -76,12 +76,28 @@ def _converted(texts: pl.Series, blame: Blame) -> pl.Series | None:
         # Alone, `F` may be a grade and `NO` a country.
         if words <= {YES[0], NO[0]} or words in map(set, zip(YES[:-1], NO[:-1], strict=True)):
             return texts.str.to_lowercase().is_in(YES)
-    whole = texts.str.strip_suffix(".0")  # pandas writes 2 so, in a column that has a gap
+    numbers = _as_plain_numbers(texts)
+    whole = numbers.str.strip_suffix(".0")  # pandas writes 2 so, in a column that has a gap
     if whole.str.contains(f"^({WHOLE_NUMBER})$").all():
         return whole.cast(pl.Int64)
-    if texts.str.contains(f"^({DECIMAL_NUMBER})$").all():
-        return texts.cast(pl.Float64)
+    if numbers.str.contains(f"^({DECIMAL_NUMBER})$").all():
+        return numbers.cast(pl.Float64)
     return _dates(texts, blame) if texts.str.contains(_DAY).all() else None
+
+
+def _as_plain_numbers(texts: pl.Series) -> pl.Series:
+    """Take out what a spreadsheet's locale put in, if the column shows which marks are which."""
+    if not texts.head(1).str.contains(r"^[-\d]").all():
+        return texts
+    texts = texts.str.normalize("NFKC")
+    fitting = []
+    for thousands, point in ((",", "."), (".", ",")):
+        pattern = rf"^-?(\d+|\d{{1,3}}([{thousands} ]\d{{3}})+)([{point}]\d+)?$"
+        if texts.str.contains(pattern).all():
+            fitting.append((f"[{thousands} ]", point))
+    if len(fitting) != 1 or not texts.str.contains(",", literal=True).any():
+        return texts
+    return texts.str.replace_all(fitting[0][0], "").str.replace(fitting[0][1], ".", literal=True)
 
 
 def _dates(texts: pl.Series, blame: Blame) -> pl.Series:

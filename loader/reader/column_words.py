@@ -32,7 +32,8 @@ _PERSON = _any_of("""
 _FRIEND = _any_of("""
     friend buddy pal contact connection neighbor neighbour alter other peer partner acquaintance
     target dst dest destination to end right addressee receiver recipient requestee invitee
-    blockee blockedid blockeduser followee followed following knows choice pick nomination nominee
+    blockee blockedid blockeduser dismissedid dismisseduser requestedid requesteduser
+    followee followed following knows choice pick nomination nominee
     amigo amiga ami amie amico freund freundin vriend 好友 朋友 目标 终点 对方 联系人
 """)
 _ID = _any_of("id uid uuid key no number index idx row pk 编号 序号")
@@ -48,9 +49,9 @@ _THING = _any_of("movie item product post artist track book business page tag ev
 _STATUS = _any_of("status state 状态")
 _APPROVALS = _any_of("accepted confirmed approved active 已通过 已接受")
 _REFUSALS = _any_of("""
-    pending requested invited blocked declined rejected denied removed deleted unfriended canceled
-    cancelled ended expired ignored banned inactive enemy enemies foe hostile dislike dislikes
-    待确认 已拒绝 已拉黑
+    pending requested invited blocked unblocked declined rejected denied removed deleted
+    unfriended canceled cancelled ended expired ignored banned inactive enemy enemies foe hostile
+    dislike dislikes 待确认 已拒绝 已拉黑
 """)
 _RANK = _any_of("best close closest first second third fourth fifth st nd rd th")
 _QUALIFIER = f"(?:{_PERSON}|{_ID}|{_RANK}|of|with|is)*"

@@ -14,7 +14,7 @@ from graphfriends.loader.reader.dialect import EXPORTED, Dialect
 from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.flags import could_be_flag, doubt_about
 from graphfriends.loader.reader.header import column_index
-from graphfriends.loader.reader.options import InputOptions
+from graphfriends.loader.reader.options import Holds, InputOptions
 from graphfriends.model.attributes import as_moment
 from graphfriends.model.conditions import NUMBER, ORDERINGS, Condition, is_slip
 from graphfriends.model.errors import AmbiguousInput, BadInput
@@ -140,7 +140,7 @@ def _in_range(cells: pl.Series, condition: Condition) -> pl.Series:
     return verdicts & (cells != "")
 
 
-def refuse_doubtful_rows(label: str, seen: Iterable[Seen]) -> None:
+def refuse_doubtful_rows(label: str, seen: Iterable[Seen], holds: Holds = "friendships") -> None:
     flags = defaultdict[str, set[str]](set)
     beside_unwanted = defaultdict[Condition, set[str]](set)
     for part in seen:
@@ -149,11 +149,11 @@ def refuse_doubtful_rows(label: str, seen: Iterable[Seen]) -> None:
         for condition, values in part.beside_unwanted.items():
             beside_unwanted[condition] |= values
     for column, values in flags.items():
-        if doubt := doubt_about(column, {value.lower() for value in values}):
+        if doubt := doubt_about(column, {value.lower() for value in values}, holds):
             some = ", ".join(map(repr, sorted(values)[:10]))
             raise AmbiguousInput(
                 f"{label}: column {column} {doubt[0]} ({some}).",
-                f"Choose the friendships, as in --where {shlex.quote(column + doubt[1])}",
+                f"Choose the {holds}, as in --where {shlex.quote(column + doubt[1])}",
             )
     for condition, values in beside_unwanted.items():
         if condition.value not in values:

@@ -25,6 +25,11 @@ _TIE = re.compile("tie|sign|friend|trust|rating|weight|value").search
 _HARMLESS = re.compile(
     "^(un)?directed|gender|sex|age|day|month|year|time|date|group|index|row"
 ).search
+_NAMES_OF_LINKS = {
+    "blocks": re.compile("^(?!un).*(block|banned|拉黑)").search,
+    "requests": re.compile("request|pending|invit|sent|待确认").search,
+    "dismissals": re.compile("dismiss|ignor|hid|declin|reject|dislik|notinterested|拒绝").search,
+}
 _is_number = re.compile(r"-?\d+(\.\d+)?").fullmatch
 
 
@@ -54,8 +59,29 @@ def values_in(title: str, cells: Spans) -> set[str]:
     }
 
 
-def doubt_about(title: str, values: set[str]) -> tuple[str, str] | None:
+def doubt_about(title: str, values: set[str], holds: str) -> tuple[str, str] | None:
     """Return what is wrong with loading every row, and a condition that would settle it."""
+    if holds not in _NAMES_OF_LINKS:
+        return _doubt_about_friendships(title, values)
+    is_named = _NAMES_OF_LINKS[holds]
+    if is_named(plain(title)) and values <= {"", FILLED} | _YES | _NO:
+        yes = sorted(values & _YES)
+        condition = f"={yes[0]}" if yes else "!="
+        return (
+            None
+            if values <= _YES | {FILLED}
+            else (f"says that some rows are no {holds}", condition)
+        )
+    if named := sorted(value for value in values if is_named(plain(value))):
+        is_plain = len(named) == len(values)
+        return None if is_plain else (f"says that some rows are no {holds}", f"={named[0]}")
+    doubt = _doubt_about_friendships(title, values)
+    if FILLED not in values and any(map(is_status_word, values - {"active"})):
+        return f"does not say that any row is one of the {holds}", "=VALUE"
+    return doubt
+
+
+def _doubt_about_friendships(title: str, values: set[str]) -> tuple[str, str] | None:
     word, filled = plain(title), values - {""}
     is_status, is_negative = role_of(title) is Role.STATUS, bool(REFUSAL.search(word))
     if FILLED in values:

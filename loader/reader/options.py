@@ -7,14 +7,15 @@ from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from graphfriends.model.conditions import Condition, Where, conditions_in
 from graphfriends.model.errors import BadUsage
+from graphfriends.model.links import LinkKind
 from graphfriends.model.listing import each_source, is_path, one_or_more
 from graphfriends.model.options import check_choice
 from graphfriends.model.requests import attribute_list
 
 Layout = Literal["pairs", "lists"]
 OneSided = Literal["keep", "drop"]
-# Links are blocks, requests or dismissals. A list of exclusions counts every row.
-Holds = Literal["friendships", "links", "exclusions", "people"]
+# A list of exclusions counts every row.
+Holds = Literal["friendships", "exclusions", "people"] | LinkKind
 
 
 class InputKeywords(TypedDict, total=False):

@@ -25,8 +25,8 @@ from graphfriends.model.names import MAX_NAME_BYTES
 Known = Callable[[list[str]], list[str] | None]
 
 MOST_ATTRIBUTES = 200
-IDS_SAMPLED = 2000
-# With so many rows, a file that names nobody in the graph is no accident.
+IDS_A_LOOK_UP = 20_000
+# With so many rows, rules for nobody in the graph are no accident.
 MANY_PEOPLE = 10
 _ID_TITLES = ("id", "userid", "personid", "uid", "uuid")
 _ROW_KEYS = ("index", "idx", "row", "no", "number", "序号")
@@ -101,45 +101,47 @@ def _without_decimals(ids: pl.Series) -> pl.Series:
 def _id_column(table: PeopleTable, options: InputOptions, known: Known, must_match: bool) -> int:
     """Ids that match nobody would leave every rule without effect, so the graph must bear out
     the titles."""
-
-    def matches(index: int) -> int | None:
-        ids = table.column(index)
-        found = known(
-            _without_decimals(ids.gather_every(len(ids) // IDS_SAMPLED + 1)).unique().to_list()
-        )
-        return None if found is None else len(found)
-
     titled = _titled_ids(table.titles)
     if options.id is not None:
         titled = [column_index(table.label, table.titles, options.id)]
-    counts = {index: matches(index) for index in titled}
-    best = [index for index in titled if counts[index] == max(c or 0 for c in counts.values())]
-    best = _likeliest(table.titles, best or titled)
-    if len(best) == 1 and (counts[best[0]] != 0 or not len(table)):
-        return best[0]
+    likeliest = _likeliest(table.titles, titled)
+    borne_out = [index for index in likeliest if _may_match(table, index, known)]
+    borne_out = borne_out or [
+        i for i in titled if i not in likeliest and _may_match(table, i, known)
+    ]
+    if len(borne_out) == 1:
+        return borne_out[0]
 
     columns = range(min(len(table.titles), MOST_ATTRIBUTES))
-    others = [
-        i for i in columns if i not in titled and table.column(i).is_unique().all() and matches(i)
-    ]
-    if len(best) == 1:
-        key = best[0]
-        if not must_match and (options.id is not None or not (others or len(table) >= MANY_PEOPLE)):
-            return key
-        cause = f"{table.label}: nobody in the column {table.titles[key]}, such as "
-        cause += f"{table.column(key)[0]!r}, is a person of this graph."
-        if not others:
-            advice = "Write the ids as the friendships do."
-            if not must_match:
-                advice += f" If they are all new, say so with --id {shlex.quote(table.titles[key])}"
-            raise BadInput(cause, advice)
-        best = others
-    else:
-        best = best or others or [0]
+    distinct = (i for i in columns if i not in titled and table.column(i).is_unique().all())
+    others = borne_out or [index for index in distinct if _may_match(table, index, known)]
+    if borne_out or len(likeliest) != 1:
         cause = f"{table.label} needs a header that shows which column holds each person's id. "
         cause += f"Its first row is {', '.join(table.titles)!s:.100}."
-    choices = " or ".join(f"--id {shlex.quote(table.titles[i] or str(i + 1))}" for i in best[:4])
-    raise AmbiguousInput(cause, f"Pass {choices}")
+        raise AmbiguousInput(cause, _choices(table, others or likeliest or [0]))
+
+    (key,) = likeliest
+    is_risky = bool(others) or (len(table) >= MANY_PEOPLE and any(map(is_rule, table.titles)))
+    if not must_match and (options.id is not None or not is_risky):
+        return key
+    cause = f"{table.label}: nobody in the column {table.titles[key]}, such as "
+    cause += f"{table.column(key)[0]!r}, is a person of this graph."
+    if_new = "" if must_match else f"{_choices(table, [key])} if they are all new. "
+    if others:
+        raise AmbiguousInput(cause, if_new + _choices(table, others))
+    raise BadInput(cause, if_new + "Write the ids as the friendships do.")
+
+
+def _may_match(table: PeopleTable, index: int, known: Known) -> bool:
+    """Is anyone in this column a person of the graph, or has one of the two nobody yet?"""
+    ids = _without_decimals(table.column(index)).unique(maintain_order=True)
+    parts = -(-len(ids) // IDS_A_LOOK_UP)
+    return not parts or any(known(ids.gather_every(parts, n).to_list()) != [] for n in range(parts))
+
+
+def _choices(table: PeopleTable, columns: list[int]) -> str:
+    titles = (table.titles[index] or str(index + 1) for index in columns[:4])
+    return "Pass " + " or ".join(f"--id {shlex.quote(title)}" for title in titles)
 
 
 def _titled_ids(titles: tuple[str, ...]) -> list[int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from graphfriends.loader.reader import scan
@@ -18,6 +19,7 @@ from graphfriends.loader.reader.json_shapes import people_as_records, records_fr
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.text import Rows
 from graphfriends.loader.reader.values import label_of
+from graphfriends.model.attributes import is_rule
 from graphfriends.model.errors import BadInput
 from graphfriends.model.listing import is_collection, is_frame, listed
 
@@ -87,8 +89,8 @@ def people_table(document: Document, options: InputOptions) -> PeopleTable:
 def _with_header(document: Document) -> Dialect:
     """The header is the first row with several cells. Any above it are a title."""
     if document.titles is not None:
-        return Dialect(header=document.titles, friends=(0,))
-    block, dialect = document.first, Dialect(name_starts=COMMENT_MARKERS, friends=(0,))
+        return Dialect(header=document.titles)
+    block, dialect = document.first, Dialect(name_starts=COMMENT_MARKERS)
     if isinstance(block, CutText):
         kinds = block.lines(dialect)[1][:ROWS_SEARCHED].tolist()
         found = [kind & _SEPARATORS for kind in kinds if kind & _SEPARATORS]
@@ -100,7 +102,10 @@ def _with_header(document: Document) -> Dialect:
     if not any(widths):
         raise BadInput(f"{document.label} is empty: it has no header and no people.")
     index = widths.index(max(widths))
-    return replace(dialect, header=tuple(rows[index]), has_header_row=True, preamble=index + 1)
+    titles = tuple(rows[index])
+    # A last row called Total is no person, unless it has a value in the column given here.
+    rule = next((place for place, title in enumerate(titles) if is_rule(title)), len(titles))
+    return replace(dialect, header=titles, friends=(rule,), has_header_row=True, preamble=index + 1)
 
 
 def _filled_rows(document: Document, dialect: Dialect) -> Iterator[Rows]:
@@ -112,7 +117,20 @@ def _filled_rows(document: Document, dialect: Dialect) -> Iterator[Rows]:
             row = int((rows.widths > len(dialect.header)).argmax())
             problem = f"{rows.widths[row]} cells under a header of {len(dialect.header)}"
             raise rows.error(row, problem, "Quote a value that holds the separator.")
+        if isinstance(block, CutText) and len(rows.cells):
+            _refuse_stray_quote(rows)
         yield rows if (rows.widths > 0).all() else rows[rows.widths > 0]
+
+
+def _refuse_stray_quote(rows: Rows) -> None:
+    """A quote in the middle of a value must not swallow the people up to the next one."""
+    cells = rows.cells
+    line_ends = np.flatnonzero(np.isin(cells.text.bytes, list(b"\r\n")))
+    before = (np.searchsorted(cells.starts, line_ends, side="right") - 1).clip(0)
+    is_inside = (cells.starts[before] < line_ends) & (line_ends < cells.ends[before])
+    for cell in before[is_inside & (cells.first_bytes()[before] != scan.QUOTE)][:1]:
+        row = int(np.searchsorted(rows.firsts, cell, side="right")) - 1
+        raise rows.error(row, "a quote is opened and not closed", "Quote the whole value.")
 
 
 def _chosen(table: PeopleTable, options: InputOptions) -> PeopleTable:

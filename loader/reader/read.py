@@ -30,6 +30,7 @@ from graphfriends.loader.reader.sources import streams_of
 from graphfriends.loader.reader.text import shortened
 from graphfriends.loader.reader.together import PeopleTables, decided, people_in
 from graphfriends.model.arrays import Mask
+from graphfriends.model.attributes import is_rule
 from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.model.listing import each_source, is_path
 from graphfriends.model.results import LoadReport
@@ -134,14 +135,26 @@ def _parsed(
     for document, dialect in decided(
         _documents(sources, options, how, cut_short), options, people_tables
     ):
+        _refuse_rules_passed_over(document, dialect, options)
         parts.append(parse(document, dialect, options))
         tables += [dialect] * sides_matter(document, dialect, options)
         del document
+    for table, doubt in people_tables:
+        _refuse_rules_passed_over(table, doubt.dialect, replace(options, people=()))
     parts += [people_in(table, doubt, parts, options) for table, doubt in people_tables]
     how += [how_read(part.label, part.dialect, part.first_row, part.skipped) for part in parts]
     label = ", ".join(map(os.fspath, filter(is_path, sources))) or "the input"
-    refuse_doubtful_rows(label, (part.seen for part in parts))
+    refuse_doubtful_rows(label, (part.seen for part in parts), options.holds)
     return parts, tables
+
+
+def _refuse_rules_passed_over(document: Document, dialect: Dialect, options: InputOptions) -> None:
+    if options.holds == "friendships" and not options.people:
+        for title in filter(is_rule, dialect.header):
+            raise BadInput(
+                f"{document.label}: its column {title} would be passed over, and hide nobody.",
+                "Pass a table of people with --people, also if it holds the friendships too.",
+            )
 
 
 def _named_in(edges: list[EdgeList], names: list[str]) -> list[str]:

@@ -18,8 +18,7 @@ from graphfriends.loader.reader.matrix import NotSquare
 from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.parser import Parsed
 from graphfriends.loader.reader.text import Text
-from graphfriends.model.attributes import is_rule
-from graphfriends.model.errors import AmbiguousInput, BadInput
+from graphfriends.model.errors import AmbiguousInput
 
 POOLED_BYTES = 16 * 10**6
 LARGEST_MATRIX_BYTES = 256 * 10**6
@@ -115,11 +114,6 @@ def people_in(
     table: Document, doubt: OnlyPeople, others: list[Parsed], options: InputOptions
 ) -> Parsed:
     """Read a table of nodes by whichever of its columns the friendships name people by."""
-    if rules := [title for title in doubt.dialect.header if is_rule(title)]:
-        raise BadInput(
-            f"{table.label} is a table of people whose column {rules[0]} would be passed over.",
-            "Pass it with --people.",
-        )
     named = pl.concat([pl.Series(dtype=pl.String), *(part.edges.names for part in others)]).unique()
     best, most = None, len(named) // 2
     for key in doubt.keys:
