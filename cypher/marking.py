@@ -93,3 +93,11 @@ def unmark(statements: Statements, keys: Iterable[str]) -> None:
 
 def unmark_if_up(statements: Statements, key: str) -> None:
     statements.database.run_if_up(statement("write/unmark_load"), keys=[key])
+
+
+def place_gate(statements: Statements) -> None:
+    statements.database.run(statement("write/place_gate"), isWanted=True)
+
+
+def remove_gate_if_up(statements: Statements) -> None:
+    statements.database.run_if_up(statement("write/place_gate"), isWanted=False)

@@ -14,9 +14,10 @@ OWNED = Owned(
     links=["FRIEND", DISMISSED],
     marked_links=[BLOCKED, REQUESTED],
 )
-MARK_LABEL, DATED_LABEL, FORGOTTEN_LABEL = OTHER_LABELS = [
+MARK_LABEL, DATED_LABEL, FORGOTTEN_LABEL, GATE_LABEL = OTHER_LABELS = [
     "GraphfriendsLoad",
     "GraphfriendsDated",
     "GraphfriendsForgotten",
+    "GraphfriendsGate",
 ]
 CONSTRAINT = "graphfriends_person_name"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphfriends.cypher import scanning, writing
+from graphfriends.cypher import marking, scanning, writing
 from graphfriends.cypher.marking import Mark
 from graphfriends.cypher.statements import Statements
 from graphfriends.graph.difference import Difference
@@ -140,5 +140,6 @@ def clear(statements: Statements) -> Removed:
         batches.remove_attributes(turn.statements, kept, _our_attributes(statements))
         writing.mark_dated(turn.statements, False)
         forgotten.drop_all(turn.statements)
+        marking.remove_gate_if_up(statements)
         turn.drop_earlier_marks()
     return Removed(len(names) - len(kept), len(stored), len(kept), tuple(kept))

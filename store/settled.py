@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TypeVar
 
 from graphfriends.cypher import marking, scanning
@@ -49,15 +49,11 @@ def read_at_one_moment(statements: Statements, read: Callable[[], Result]) -> Re
     """Return a reading during which nothing was committed. Neo4j isolates no reader, so beside
     busy writers that takes locking everyone, which makes their edits wait."""
     database, seconds = statements.database, 0.0
-    with ExitStack() as locks:
-        for attempt in range(ATTEMPTS):
-            locks.close()  # a load could not end otherwise
-            _await_importer(statements)
-            _refuse_partial(statements, await_loads(statements, lambda mark: mark.partial))
-            if attempt:
-                limit = HOLD_READINGS * seconds + HOLD_SECONDS
-                locks.enter_context(database.holding(statement("write/lock_people"), limit))
-                commits_have_ended(statements)
+    for attempt in range(ATTEMPTS):
+        _await_importer(statements)
+        _refuse_partial(statements, await_loads(statements, lambda mark: mark.partial))
+        limit = HOLD_READINGS * seconds + HOLD_SECONDS
+        with _holding_off_edits(statements, limit) if attempt else nullcontext():
             before, started = database.last_commit(), time.monotonic()
             if any(mark.partial for mark in marking.marks(statements)):
                 continue
@@ -69,6 +65,19 @@ def read_at_one_moment(statements: Statements, read: Callable[[], Result]) -> Re
         f"{database} changed during each of {ATTEMPTS} tries to read it, so no state that "
         "it really had could be saved. Try again when less is being written."
     )
+
+
+@contextmanager
+def _holding_off_edits(statements: Statements, seconds: float) -> Iterator[None]:
+    """This only makes a quiet moment likely. A gate that is left behind does no harm."""
+    with suppress(Forbidden):
+        marking.place_gate(statements)
+    try:
+        with statements.database.holding(statement("write/lock_people"), seconds):
+            commits_have_ended(statements)
+            yield
+    finally:
+        marking.remove_gate_if_up(statements)
 
 
 def commits_have_ended(statements: Statements) -> bool:

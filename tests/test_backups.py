@@ -7,6 +7,7 @@ import subprocess
 import tarfile
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 
 import polars as pl
@@ -221,6 +222,27 @@ def test_beside_a_busy_writer_a_backup_is_a_state_that_the_graph_had(graph, cyph
     finally:
         ended.set()
         writer.join()
+
+
+def test_a_backup_holds_off_those_who_only_add_new_people(graph, cypher, tmp_path):
+    ended, numbers = threading.Event(), itertools.count()
+
+    def sign_up():
+        while not ended.is_set():
+            graph.add(f"a{next(numbers)}", f"b{next(numbers)}")
+            graph.set_person(f"c{next(numbers)}", age=1)
+
+    with ThreadPoolExecutor() as pool:
+        writers = [pool.submit(sign_up) for _ in range(3)]
+        try:
+            wait_until(lambda: next(numbers) > 100 and graph.stats().friendships > 10)
+            saved = graph.backup(tmp_path / "backup")
+        finally:
+            ended.set()
+    assert [writer.result() for writer in writers] == [None] * 3
+    described = read_backup(tmp_path / "backup").snapshot.described_count
+    assert saved.people == 2 * saved.friendships + described
+    assert cypher("MATCH (n:!Person) RETURN n") == []
 
 
 def test_a_backup_says_when_it_could_get_no_such_state(graph, cypher, tmp_path, monkeypatch):

@@ -2,6 +2,8 @@
 // names, the earlier name first. It locks as add_friendships.cypher does, skips those whom a block
 // keeps apart, and ends the requests of the others. With stamps, a dated graph gets the present.
 // :param {names: ['Ann', 'Bob', 'Cy'], ends: [[0, 1], [0, 2]], stamps: false}
+// New people wait here while a backup holds the gate.
+CALL () { MATCH (gate:GraphfriendsGate) SET gate.shut = gate.shut }
 UNWIND $names AS name
 MERGE (person:Person {name: name})
 WITH collect(person) AS people, CASE WHEN $stamps AND EXISTS { (:GraphfriendsDated) }

@@ -1,6 +1,8 @@
 // Set people's attributes, adding those who are new, and list on each the ones that graphfriends
 // wrote. A null removes an attribute: anyone else's only with force.
 // :param {names: ['Ann'], changes: [{city: 'Oslo', age: null}], force: false}
+// New people wait here while a backup holds the gate.
+CALL () { MATCH (gate:GraphfriendsGate) SET gate.shut = gate.shut }
 UNWIND range(0, size($names) - 1) AS index
 MERGE (person:Person {name: $names[index]})
 SET person.name = person.name
