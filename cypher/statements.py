@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphfriends.model.errors import BadUsage
+from graphfriends.model.errors import BadUsage, DatabaseError
 
 if TYPE_CHECKING:
     from neo4j import EagerResult, Record
@@ -74,9 +74,14 @@ class Statements:
     database: "Database"
     schema: Schema = OURS
     before_write: Callable[[], None] = lambda: None
+    # Under the home's lock, a read that had to start the server would wait for ever.
+    holds_lock: bool = False
 
     def read(self, file: str, /, **parameters: Any) -> list["Record"]:
-        return self.database.read(statement(file, self.schema), **parameters)
+        read = self.database.run_if_up if self.holds_lock else self.database.read
+        if (rows := read(statement(file, self.schema), **parameters)) is None:
+            raise DatabaseError(f"Lost {self.database}. What was stored is whole; try again.")
+        return rows
 
     def write(
         self, file: str, link: str = "DISMISSED", /, **parameters: Any

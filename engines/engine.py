@@ -109,12 +109,8 @@ class Engine(ABC):
         request = self._attribute_check.checked(request)
         names, pairs = self._exclusions(request)
         compared = self._compared_attributes() if request.fill == "similar" else []
-        index = self._index(
-            Parts(
-                {*LINK_TYPES, *request.exclude_relationship},
-                {*RULES, *request.attributes, *compared},
-            )
-        )
+        links = {*LINK_TYPES, *request.exclude_relationship}
+        index = self._index(Parts(links, {*RULES, *request.attributes, *compared}))
         snapshot = index.snapshot
         apart = [snapshot.links[type] for type in request.exclude_relationship]
         apart += map(snapshot.links_from, pairs)
@@ -131,12 +127,9 @@ class Engine(ABC):
         from graphfriends.graph.export import export_table
 
         snapshot = self._snapshot(Parts(LINK_TYPES, RULES, dates=True))
-        counts = {
-            kind: len(snapshot.links[t].starts)
-            for kind, t in TYPE_OF.items()
-            if t in snapshot.links
-        }
-        left_out = [counted(count, kind[:-1]) for kind, count in counts.items() if count]
+        links = {kind: snapshot.links.get(type) for kind, type in TYPE_OF.items()}
+        counts = {kind[:-1]: len(some.starts) for kind, some in links.items() if some}
+        left_out = [counted(count, what) for what, count in counts.items() if count]
         if any(snapshot.attribute(rule).values for rule in RULES):
             left_out.append("who may be shown")
         if left_out:

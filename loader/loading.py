@@ -61,9 +61,8 @@ def read_as(
             f"None of these {kind} is about a person of this graph: {names[0]!r}, for one, is "
             "unknown. Write the names as the graph has them, or load the people first."
         )
-    snapshot = replace(
-        pairs.with_friendships(np.zeros(len(pairs), bool)), links={TYPE_OF[kind]: links}
-    )
+    people = pairs.with_friendships(np.zeros(len(pairs), bool))
+    snapshot = replace(people, links={TYPE_OF[kind]: links})
     return replace(reading, snapshot=snapshot, tally=replace(reading.tally, two_sided=0))
 
 
@@ -86,14 +85,13 @@ def _command_to_finish(reading: Reading, options: InputOptions, guard: "Guard") 
 def _refuse_failed_dump(reading: Reading, options: InputOptions, kind: LinkKind | None) -> None:
     """A table of links may well be empty, but a dump of one still has its header."""
     label = ", ".join(map(str, [*reading.paths, *filter(is_path, options.people)])) or "The input"
-    if kind and any(os.path.isfile(path) and not os.path.getsize(path) for path in reading.paths):
+    is_empty = not len(reading.snapshot.names)
+    if kind and is_empty and reading.paths and not reading.has_header:
         raise BadInput(
             f"{label} is empty, as after a failed dump. If there are no {kind}, give it a header."
         )
-    has_nobody = not len(reading.snapshot.names) or (
-        reading.listed is not None and not reading.listed.any()
-    )
-    if has_nobody and not kind:
+    lists_nobody = reading.listed is not None and not reading.listed.any()
+    if (is_empty or lists_nobody) and not kind:
         raise BadInput(
             f"{label} holds nobody, so replacing would erase the whole graph. If that is what you "
             "want, run `graphfriends clear`."

@@ -14,7 +14,7 @@ from graphfriends.model.attributes import RULES
 from graphfriends.model.links import LINK_TYPES
 from graphfriends.model.requests import Parts
 from graphfriends.model.results import Backup
-from graphfriends.server import swap
+from graphfriends.server import private, swap
 from graphfriends.store import forgotten, importer, uniqueness
 from graphfriends.store.backup_file import Contents
 from graphfriends.store.marks import await_loads
@@ -54,25 +54,50 @@ def restore(
     """Whoever has been forgotten since the backup stays so. `approve` is given the numbers of
     people and friendships that are there now, and raises to refuse."""
     home, hashes = statements.database.home, set(contents.forgotten)
-    is_all_ours = home is not None
+    is_all_ours, mark = home is not None, None
     if not home or swap.has_database(home):
         held = scanning.overview(statements)
         if held.people:
             approve(held.people, held.friendships)
         await_loads(statements, lambda _: True)
+        mark = swap.write_mark(home) if home else None
         is_all_ours = is_all_ours and not _holds_anything_else(statements)
         hashes |= scanning.forgotten(statements)
     snapshot = _without_traces(forgotten.without(contents.snapshot, hashes))
-    if is_all_ours:
-        importer.import_graph(statements, snapshot, hashes, command)
-    else:
+    if not (is_all_ours and _restore_by_swap(statements, snapshot, hashes, command, mark)):
         if home:
             logging.getLogger("graphfriends").warning(
                 "The database also holds data or indexes that graphfriends did not write. To keep "
                 "them it is restored in place, so deleted bytes may stay in its files."
             )
         _restore_in_place(statements, snapshot, hashes, command)
+    forgotten.erase_again(statements, snapshot, hashes)
     return summary(snapshot, len(contents.snapshot.names) - len(snapshot.names))
+
+
+def _restore_by_swap(
+    statements: Statements,
+    snapshot: Snapshot,
+    hashes: forgotten.Hashes,
+    command: str,
+    checked_at: swap.WriteMark | None,
+) -> bool:
+    """Building takes a while. An erasure made meanwhile is carried over, and anyone else's data
+    calls the swap off."""
+    home, locked = statements.database.home, replace(statements, holds_lock=True)
+    late: forgotten.Hashes = set()
+    is_all_ours = True
+
+    def may_swap() -> bool:
+        nonlocal is_all_ours
+        if home and is_all_ours and private.running(home) and swap.write_mark(home) != checked_at:
+            is_all_ours = not _holds_anything_else(locked)
+            late.update(scanning.forgotten(locked))
+        return is_all_ours
+
+    if swapped := importer.import_graph(statements, snapshot, hashes, command, may_swap):
+        forgotten.add(statements, late)
+    return swapped
 
 
 def _holds_anything_else(statements: Statements) -> bool:

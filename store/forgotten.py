@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 Hashes = set[tuple[str, str]]  # each with its salt
 
-HASHES_A_TRANSACTION = 20_000
+HASHES_A_TRANSACTION = LINKS_A_TRANSACTION = 20_000
 
 
 def _hashed(salt: str, name: str) -> str:
@@ -36,6 +37,18 @@ def without(snapshot: "Snapshot", hashes: Hashes) -> "Snapshot":
 def remember(statements: Statements, name: str) -> None:
     salt, *_ = *scanning.salts(statements), os.urandom(16).hex()
     writing.remember_forgotten(statements, [(salt, _hashed(salt, name))])
+
+
+def erase(statements: Statements, name: str) -> None:
+    while writing.forget(statements, name, LINKS_A_TRANSACTION):
+        pass
+
+
+def erase_again(statements: Statements, snapshot: "Snapshot", earlier: Hashes) -> None:
+    """After writing a snapshot, erase those in it who were forgotten meanwhile."""
+    if hashes := scanning.forgotten(statements) - earlier:
+        for name in compress(snapshot.names, among(snapshot.names, hashes)):
+            erase(statements, name)
 
 
 def allow_back(statements: Statements, names: list[str]) -> None:

@@ -54,7 +54,7 @@ def import_graph(
     snapshot: Snapshot,
     hashes: Hashes,
     command: str,
-    may_swap: Callable[[], bool] = lambda: True,
+    may_swap: Callable[[], bool],
 ) -> bool:
     """Put a new store in place of the private server's. Return whether that was done."""
     home = statements.database.home

@@ -27,19 +27,26 @@ MOST_READERS = 4
 def read_snapshot(statements: Statements, parts: Parts) -> Snapshot:
     """Blocks are read in separate transactions: an edit made meanwhile may or may not show."""
     require_polars()
-    tokens = scanning.Tokens([], []) if parts == Parts() else scanning.tokens(statements)
-    present = replace(
-        parts,
-        attributes=[name for name in sorted(parts.attributes) if name in tokens.keys],
-        dates=parts.dates and "since" in tokens.keys,
-    )
+    database = statements.database
+    if parts.attributes or parts.dates:
+        keys = scanning.tokens(statements).keys
+        attributes = [name for name in sorted(parts.attributes) if name in keys]
+        parts = replace(parts, attributes=attributes, dates=parts.dates and "since" in keys)
+    if not parts.links:
+        return database.with_stable_ids(lambda: _read_graph(statements, parts))
+
+    def read_all_links() -> dict[str, tuple[pl.Series, pl.Series]]:
+        in_use = scanning.tokens(statements).types
+        return {type: read_links(statements, type) for type in parts.links if type in in_use}
+
+    before = database.last_commit()
     with ThreadPoolExecutor(1) as pool:
-        types = [type for type in parts.links if type in tokens.types]
-        linked = pool.map(lambda type: read_links(statements, type), types)
-        snapshot = statements.database.with_stable_ids(lambda: _read_graph(statements, present))
-        links = {
-            type: snapshot.links_between(*ends) for type, ends in zip(types, linked, strict=True)
-        }
+        meanwhile = pool.submit(read_all_links)
+        snapshot = database.with_stable_ids(lambda: _read_graph(statements, parts))
+        found = meanwhile.result()
+    if database.last_commit() != before:  # a friendship may have ended by a block that was not seen
+        found = read_all_links()
+    links = {type: snapshot.links_between(*ends) for type, ends in found.items()}
     none = Links(*np.empty((2, 0), np.uint32))
     return replace(snapshot, links=dict.fromkeys(parts.links, none) | links)
 

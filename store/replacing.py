@@ -86,9 +86,8 @@ def _parts_to_compare(snapshot: Snapshot, scope: Replacement) -> Parts:
 
 def _remove_pairs(statements: Statements, stored: Snapshot, old: Difference) -> tuple[int, int]:
     friendships = batches.remove_friendships(statements, stored, old.friendships)
-    return friendships, sum(
-        batches.remove_links(statements, stored, *some) for some in old.links.items()
-    )
+    links = sum(batches.remove_links(statements, stored, *some) for some in old.links.items())
+    return friendships, links
 
 
 def _our_attributes(statements: Statements) -> list[str]:
@@ -118,14 +117,11 @@ def _to_remove(stored: Snapshot, snapshot: Snapshot, scope: Replacement) -> Diff
 def _ask(
     scope: Replacement, stored: Snapshot, people: int, old: Difference, types: list[str]
 ) -> None:
-    links, held = (
-        sum(len(some[type].starts) for type in types) for some in (old.links, stored.links)
-    )
-    counts = people, int(np.count_nonzero(old.friendships)), links
-    totals = len(stored.names), len(stored), held
-    scope.approve(
-        *counts, max(count / max(total, 1) for count, total in zip(counts, totals, strict=True))
-    )
+    links = sum(len(old.links[type].starts) for type in types)
+    held = sum(len(stored.links[type].starts) for type in types)
+    friendships = int(np.count_nonzero(old.friendships))
+    shares = (people, len(stored.names)), (friendships, len(stored)), (links, held)
+    scope.approve(people, friendships, links, max(part / max(whole, 1) for part, whole in shares))
 
 
 def clear(statements: Statements) -> Removed:

@@ -7,7 +7,6 @@ transaction for a few friendships, and otherwise many (`bulk`). Single edits imp
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from itertools import compress
 from typing import TYPE_CHECKING
 
 from graphfriends.cypher import marking, scanning, writing
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 _VERBS = {BLOCKED: "block", REQUESTED: "ask", DISMISSED: "dismiss"}
 # So few people and friendships are added all or none, and need no mark.
 ONE_TRANSACTION = 200
-LINKS_A_TRANSACTION = 20_000
 
 
 class Writer:
@@ -70,9 +68,7 @@ class Writer:
             hashes = scanning.forgotten(self._statements)
             kept = forgotten.without(snapshot, hashes)
             loaded = self._write(kept, command, scope)
-            if meanwhile := scanning.forgotten(self._statements) - hashes:
-                for name in compress(kept.names, forgotten.among(kept.names, meanwhile)):
-                    self._erase(name)
+            forgotten.erase_again(self._statements, kept, hashes)
         return replace(loaded, skipped_forgotten=len(snapshot.names) - len(kept.names))
 
     def restore(
@@ -130,9 +126,8 @@ class Writer:
         return bool(removed)
 
     def is_forgotten(self, person: Person) -> bool:
-        return forgotten.among(
-            [self._stored.name_of(person)], scanning.forgotten(self._statements)
-        )[0]
+        hashes = scanning.forgotten(self._statements)
+        return forgotten.among([self._stored.name_of(person)], hashes)[0]
 
     def forget(self, person: Person) -> None:
         name = self._stored.name_of(person)
@@ -140,7 +135,7 @@ class Writer:
             if not self.is_forgotten(name):
                 self._stored.require([name])
                 forgotten.remember(self._statements, name)  # first, for a load that is under way
-            self._erase(name)
+            forgotten.erase(self._statements, name)
 
     def clear(self) -> Removed:
         from graphfriends.store import replacing
@@ -168,10 +163,6 @@ class Writer:
         with self._adding(names) as statements:
             added = writing.add_few(statements, names, ends, stamps=False)
         return Loaded(added.people, added.friendships, skipped_blocked=added.blocked)
-
-    def _erase(self, name: str) -> None:
-        while writing.forget(self._statements, name, LINKS_A_TRANSACTION):
-            pass
 
     @contextmanager
     def _adding(self, names: list[str]) -> Iterator[Statements]:

@@ -189,8 +189,8 @@ def test_integer_keys(server, cypher, users, caplog):
         assert graph.common(10, -5) == ["2"]
         assert graph.export().rows() == [("2", "9"), ("2", "10"), ("2", "-5"), ("77", None)]
         assert len(graph.evaluate(hide=0.3)) == 5
-        graph.suggest(9, exclude_relationship="MUTED")
-        assert "No MUTED relationship exists" in caplog.text
+        graph.suggest(9, exclude_relationship="SNOOZED")
+        assert "No SNOOZED relationship exists" in caplog.text
         with pytest.raises(UnknownPerson):
             graph.friends("09")
     cypher("CREATE CONSTRAINT user_id FOR (u:User) REQUIRE u.id IS UNIQUE")
@@ -219,7 +219,7 @@ def test_a_wrong_identifier_names_the_right_ones(server, graph, users):
             ask()
     for change, words in (
         ({"key": "uid"}, "from: id"),
-        ({"relationship": "LIKES"}, "MUTED, KNOWS"),
+        ({"relationship": "LIKES"}, "KNOWS, MUTED"),
     ):
         with pytest.raises(NoGraph, match=words):
             server.open(**USERS | change)

@@ -33,7 +33,7 @@ from graphfriends import (
     UnfinishedLoad,
 )
 from graphfriends.server.database import Database
-from graphfriends.store import backups, batches
+from graphfriends.store import backups, batches, importer
 from graphfriends.store.backup_file import read_backup
 
 NODES = """MATCH (n) RETURN labels(n), n {.*, graphfriends_attributes: COLLECT {
@@ -122,6 +122,21 @@ def test_a_restore_on_the_private_server_leaves_no_byte_of_someone_forgotten(hom
             restoring.kill()
         wait_until(lambda: not list(home.neo4j.glob("building-*")))
         assert content(graph) == before
+
+
+def test_what_must_outlive_a_restore_does_so_though_it_comes_during_one(
+    home, tmp_path, monkeypatch
+):
+    build, other = importer._build, Database(home=home)
+    with FriendGraph.open() as graph:
+        graph.load(FRIENDS)
+        graph.backup(file := tmp_path / "backup")
+        for edit in (lambda: graph.forget("Lily"), lambda: other.run("CREATE (:Note)")):
+            monkeypatch.setattr(importer, "_build", lambda *given, e=edit: (build(*given), e()))
+            graph.restore(file, confirm=True)
+            assert (graph.stats().people, graph.is_forgotten("Lily")) == (7, True)
+        assert len(other.read("MATCH (note:Note) RETURN note")) == 1
+    other.close()
 
 
 def test_a_home_of_format_1_opens_whole(home, tmp_path, caplog):

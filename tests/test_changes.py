@@ -137,7 +137,7 @@ def test_single_edits(graph, monkeypatch):
     assert not graph.remove(2, 1)
     assert graph.friends(2) == []
     graph.load([("Zoë", n) for n in range(3, 9)])
-    monkeypatch.setattr("graphfriends.store.writer.LINKS_A_TRANSACTION", 2)
+    monkeypatch.setattr("graphfriends.store.forgotten.LINKS_A_TRANSACTION", 2)
     graph.forget("Zoë")
     assert content(graph) == same([], map(str, range(1, 9)))
     for edit in (graph.remove, graph.dismiss):

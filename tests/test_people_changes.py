@@ -1,6 +1,7 @@
 """Attributes, links, dates and forgetting, on a real server."""
 
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 
@@ -9,7 +10,7 @@ import pytest
 from helpers import FRIENDS, content, random_pairs, run, same
 
 from graphfriends import BadInput, BadUsage, NotConfirmed, UnfinishedLoad, UnknownPerson
-from graphfriends.store import batches, bulk, writer
+from graphfriends.store import batches, bulk, reading, writer
 
 PEOPLE = "MATCH (p:Person) RETURN p.name, p {.*, name: null, graphfriends_attributes: null}"
 LINKS = "MATCH (a)-[r:!FRIEND]->(b) RETURN a.name, type(r), b.name ORDER BY a.name, type(r), b.name"
@@ -128,6 +129,30 @@ def test_a_block_and_a_friendship_never_stand_together(server, graph, cypher):
         jobs.append(pool.submit(graph.load, pairs))
         assert len([job.result() for job in jobs]) == 301
     assert cypher("MATCH ()-[r]->() RETURN type(r), count(*)") == [("BLOCKED", 150)]
+
+
+def test_a_block_during_a_whole_graph_job_does_not_make_a_suggestion(graph, monkeypatch):
+    graph.load([("a", "b"), ("b", "c"), ("a", "c")])
+    graph.dismiss("b", "a")
+    links_were_read, read_links, read_graph = (
+        threading.Event(),
+        reading.read_links,
+        reading._read_graph,
+    )
+
+    def noting(*arguments):
+        found = read_links(*arguments)
+        links_were_read.set()
+        return found
+
+    def after_a_block(*arguments):
+        assert links_were_read.wait(60)
+        graph.block("a", "c")
+        return read_graph(*arguments)
+
+    monkeypatch.setattr(reading, "read_links", noting)
+    monkeypatch.setattr(reading, "_read_graph", after_a_block)
+    assert graph.suggest_all().rows() == []
 
 
 def test_links_in_bulk(server, graph, cypher, tmp_path):

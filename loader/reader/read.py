@@ -45,7 +45,8 @@ class Reading:
     how: tuple[str, ...]  # a line a file
     paths: tuple[str, ...]  # of the friendships
     cut_short: tuple[str, ...]  # the pipes whose last line, unlike their others, has no end
-    listed: Mask | None = None  # who is in the file of people, if there is one
+    has_header: bool
+    listed: Mask | None  # who is in the file of people, if there is one
 
     def notes(self) -> tuple[str, ...]:
         return (*self.how, *_oddities(self.snapshot, self.tally))
@@ -112,7 +113,7 @@ def read(
     if people:
         snapshot = snapshot.with_attributes(people.names, people.attributes)
         listed = snapshot.names.is_in(people.names.implode()).to_numpy()
-    return Reading(snapshot, tally, tuple(how), paths, tuple(cut_short), listed)
+    return Reading(snapshot, tally, tuple(how), paths, tuple(cut_short), has_header, listed)
 
 
 def read_in_order(source: Any) -> list[tuple[str, str]]:
