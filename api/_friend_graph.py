@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -10,15 +10,17 @@ from graphfriends._questions import Questions
 from graphfriends.cypher.statements import Schema, Statements
 from graphfriends.engines.cypher import CypherEngine
 from graphfriends.engines.engine import Engine
-from graphfriends.formats.files import check_destination
+from graphfriends.formats.files import check_destination, opened_whole
 from graphfriends.loader.reader.options import InputKeywords, InputOptions
+from graphfriends.loader.reader.overlap import refuse_output_in_input
 from graphfriends.model.arrays import derived
 from graphfriends.model.attributes import Value
 from graphfriends.model.errors import BadUsage, ReadOnlyGraph
 from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED, LinkKind
 from graphfriends.model.listing import is_path
 from graphfriends.model.names import Person
-from graphfriends.model.results import Backup, LoadReport, Removed
+from graphfriends.model.requests import EvaluateRequest, attribute_list
+from graphfriends.model.results import Backup, Evaluation, LoadReport, Removed
 from graphfriends.store.stored_graph import StoredGraph
 from graphfriends.store.writer import Writer
 
@@ -171,6 +173,34 @@ class FriendGraph(Questions):
     def clear(self) -> Removed:
         """Erase all that graphfriends wrote. People who carry anything else stay."""
         return self._writer.clear()
+
+    def train(
+        self,
+        *,
+        attributes: str | Iterable[str] = (),
+        seed: int = 1,
+        output: str | Path | None = None,
+    ) -> list[Evaluation]:
+        """Learn a ranking from this graph, for `rank="learned"`, and keep it with the graph or in
+        the file `output`. Only the `attributes` that are named play a part. Return how it did,
+        beside the classic rankings, on friendships that it never saw."""
+        request = EvaluateRequest(seed=seed, attributes=attribute_list("attributes", attributes))
+        if output is not None:
+            check_destination(Path(output))
+            refuse_output_in_input(Path(output), self._inputs)
+        elif self._stored and not self._stored.is_ours:
+            raise ReadOnlyGraph("A graph of your own is only ever read. Add --output FILE.")
+        model, results = self._engine.train(request)
+        if output is not None:
+            with opened_whole(Path(output)) as file:
+                file.write(model.to_json().encode())
+        elif self._stored:
+            self._writer.keep_model(model)
+        if not model.network:
+            logging.getLogger("graphfriends").info(
+                f"Learning did not beat {model.classic} here, so the model is that ranking."
+            )
+        return results
 
     def backup(self, path: str | Path) -> Backup:
         """Save all that graphfriends stored, as it was at one moment, to a file that only its

@@ -14,10 +14,11 @@ from graphfriends.model.attributes import Value
 from graphfriends.model.errors import BadUsage
 from graphfriends.model.listing import is_frame, is_path, one_or_more
 from graphfriends.model.names import Person
-from graphfriends.model.rankings import Rank, ranking_named
+from graphfriends.model.rankings import Rank
 from graphfriends.model.requests import (
     CommonRequest,
     EvaluateRequest,
+    Hiding,
     Pairs,
     SuggestKeywords,
     SuggestRequest,
@@ -61,7 +62,11 @@ class Questions:
         )
 
     def score(
-        self, person: Person, *others: Person | Iterable[Person], rank: Rank = "mutual"
+        self,
+        person: Person,
+        *others: Person | Iterable[Person],
+        rank: Rank = "mutual",
+        model: str | Path | None = None,
     ) -> list[Score]:
         """Return how a person stands to each of the others, in their order and in one round trip.
         Another who is unknown has the relation "unknown"."""
@@ -69,33 +74,34 @@ class Questions:
             self._engine.name_of(person),
             [o for some in others for o in one_or_more("others", some)],
         )
-        rows = self._engine.score(
-            [(name, self._engine.name_of(o)) for o in listed], ranking_named(rank)
-        )
+        request = SuggestRequest.of(0, True, rank=rank, model=model)
+        rows = self._engine.score([(name, self._engine.name_of(o)) for o in listed], request)
         if all(row.relation == "unknown" for row in rows):
             self._engine.require([name])
         return rows
 
-    def score_pairs(self, pairs: Any, *, rank: Rank = "mutual") -> list[Score]:
+    def score_pairs(
+        self, pairs: Any, *, rank: Rank = "mutual", model: str | Path | None = None
+    ) -> list[Score]:
         """Like `score` for pairs, a frame or a file, in which either person may be unknown."""
-        ranking = ranking_named(rank)
+        request = SuggestRequest.of(0, True, rank=rank, model=model)
         if is_path(pairs) or is_frame(pairs):
             from graphfriends.loader.reader.excluded import without_options
             from graphfriends.loader.reader.read import read_in_order
 
             with without_options():
-                return self._engine.score(read_in_order(pairs), ranking)
+                return self._engine.score(read_in_order(pairs), request)
         sides = (map(self._engine.name_of, side) for side in sides_of(pairs))
-        return self._engine.score(list(zip(*sides, strict=True)), ranking)
+        return self._engine.score(list(zip(*sides, strict=True)), request)
 
     def suggest(
         self, person: Person, limit: int = 10, **options: Unpack[SuggestKeywords]
     ) -> list[Suggestion]:
         """Return whom a person should meet, best first. A limit of 0 gives everyone.
 
-        Options: `rank`, `min_mutual`, `offset`, `fill` ("popular" or "similar"), `show`
-        (attributes), and what applies before the limit: `only` (conditions), `same` (attributes),
-        `exclude` (people), `exclude_pairs` (anything that `load` takes) and
+        Options: `rank`, `model` (a file), `min_mutual`, `offset`, `fill` ("popular" or "similar"),
+        `show` (attributes), and what applies before the limit: `only` (conditions), `same`
+        (attributes), `exclude` (people), `exclude_pairs` (anything that `load` takes) and
         `exclude_relationship` (types).
         """
         return next(iter(self.suggest_each([person], limit, **options).values()))
@@ -132,9 +138,8 @@ class Questions:
     ) -> "pl.DataFrame | None":
         """Return everyone's suggestions as a frame, or stream them to the file `output`."""
         request = SuggestRequest.of(limit, via, **options)
-        return self._delivered(
-            lambda: self._engine.suggest_all(request), output, format, request.exclude_pairs
-        )
+        also_read = *request.exclude_pairs, options.get("model")
+        return self._delivered(lambda: self._engine.suggest_all(request), output, format, also_read)
 
     @overload
     def common_all(
@@ -178,10 +183,20 @@ class Questions:
     def stats(self) -> Stats:
         return self._engine.stats()
 
-    def evaluate(self, limit: int = 10, hide: float = 0.1, seed: int = 1) -> list[Evaluation]:
+    def evaluate(
+        self,
+        limit: int = 10,
+        hide: float = 0.1,
+        seed: int = 1,
+        *,
+        split: Hiding = "random",
+        attributes: str | Iterable[str] = (),
+    ) -> list[Evaluation]:
         """Hide a share of the friendships, in memory only, and measure how many of them each
-        ranking finds again."""
-        return self._engine.evaluate(EvaluateRequest(limit, hide, seed))
+        ranking finds again. `split="time"` hides the newest. The learned ranking is trained on the
+        rest, and on the `attributes` that are named."""
+        named = attribute_list("attributes", attributes)
+        return self._engine.evaluate(EvaluateRequest(limit, hide, seed, split, named))
 
     def _delivered(
         self,

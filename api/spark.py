@@ -1,6 +1,7 @@
 """The whole-graph jobs on your own SparkSession. Needs the `spark` extra, on every executor too.
 
-A frame of friendships has the two people in its first two columns, as strings or integers.
+A frame of friendships has the two people in its first two columns, as strings or integers. A
+learned ranking takes dates from a column `since`.
 """
 
 from pathlib import Path
@@ -20,7 +21,7 @@ def read_friendships(
     spark: "SparkSession", *paths: str | Path, **options: Unpack[InputKeywords]
 ) -> "DataFrame":
     """Read and check files as `load` would. Return `person` and `friend`, which is null for
-    someone alone."""
+    someone alone, and `since` if it is given."""
     return engine.read(spark, list(map(str, paths)), InputOptions.of(**options))
 
 

@@ -152,9 +152,3 @@ def options():
 
     excluding = suggest("medium", "--exclude-pairs", generated("100000 1150000 --seed 2"))
     print(f"\nA million excluded pairs: {ratio(excluding / suggest('medium'), at_most=1.5)}")
-    evaluating = command("evaluate", "--from", file_of("LiveJournal"))
-    print(f"evaluate on LiveJournal: {evaluating.seconds:.2f} s")
-    heading("Graph", *RANKINGS, "popular")
-    for name in PUBLIC:
-        results = FriendGraph.from_files(file_of(name)).evaluate()
-        row(name, *(f"{r.precision:.3f} / {r.recall:.3f} / {r.hit_rate:.3f}" for r in results))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from graphfriends.cli import asking, changing, loading, serving
+from graphfriends.cli import asking, changing, learning, loading, serving
 from graphfriends.cli.options import with_groups
 from graphfriends.cli.talk import result
 
@@ -23,7 +23,8 @@ COMMANDS = {
         loading.accept,
     ),
     "Keep": (loading.backup, loading.restore),
-    "Examine": (asking.export, asking.stats, asking.evaluate),
+    "Examine": (asking.export, asking.stats),
+    "Learn": (learning.train, learning.evaluate),
 }
 SERVER_COMMANDS = (serving.start, serving.stop, serving.status, serving.logs, serving.password)
 

@@ -1,7 +1,7 @@
 """The commands that print rows."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
@@ -10,13 +10,12 @@ from graphfriends.cli.options import Cluster, Destination, Source, refuse_given,
 from graphfriends.cli.talk import say
 from graphfriends.formats.output import Output
 from graphfriends.model.errors import BadUsage
-from graphfriends.model.rankings import RANKINGS, Rank
+from graphfriends.model.rankings import LEARNED, RANKINGS, Rank
 from graphfriends.model.requests import CommonRequest, Fill, Pairs, SuggestKeywords, SuggestRequest
 from graphfriends.model.table import (
     FRIEND_COLUMNS,
     SCORE_COLUMNS,
     Columns,
-    Kind,
     Table,
     shown_columns,
     shown_title,
@@ -31,9 +30,12 @@ Everyone = Annotated[bool, typer.Option("--all", help="Run the job on the whole 
 Show = Annotated[
     list[str] | None, typer.Option(metavar="A,B", help="Add these attributes as columns.")
 ]
-*_RANKS, _LAST_RANK = RANKINGS
 RankOption = Annotated[
-    Rank, typer.Option(metavar="RANK", help=f"{', '.join(_RANKS)} or {_LAST_RANK}.")
+    Rank, typer.Option(metavar="RANK", help=f"{', '.join(RANKINGS)} or {LEARNED}.")
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="With --rank learned: use this model, not the stored one."),
 ]
 
 
@@ -45,6 +47,7 @@ class Choice:
         int, typer.Option(min=1, metavar="N", help="The fewest mutual friends.")
     ] = 1
     rank: RankOption = "mutual"
+    model: ModelOption = None
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Never suggest this person. Repeatable."),
@@ -122,7 +125,7 @@ def suggest(
 
         run_on_spark(replace(request, via=via), cluster, source, destination)
         return
-    output = destination.chosen(source.paths, choice.exclude_pairs)
+    output = destination.chosen(*source.paths, *choice.exclude_pairs or (), choice.model)
     with source.open(check_loads=not everyone) as graph:
         if not people:
             graph.suggest_all(
@@ -152,6 +155,7 @@ def score(
         str | None, typer.Option(metavar="FILE", help="Score each pair in this file.")
     ] = None,
     rank: RankOption = "mutual",
+    model: ModelOption = None,
     *,
     source: Source,
     destination: Destination,
@@ -162,10 +166,12 @@ def score(
             "Name a person and others, as in `graphfriends score Lily Tom Jim`, or pass "
             "--pairs-from FILE; not both."
         )
-    output = destination.chosen(source.paths, [pairs_from] if pairs_from else None)
+    output = destination.chosen(*source.paths, pairs_from, model)
     with source.open() as graph:
         rows = (
-            graph.score(*people, rank=rank) if people else graph.score_pairs(pairs_from, rank=rank)
+            graph.score(*people, rank=rank, model=model)
+            if people
+            else graph.score_pairs(pairs_from, rank=rank, model=model)
         )
         _write(output, graph, SCORE_COLUMNS, map(vars, rows))
 
@@ -206,7 +212,7 @@ def common(
         return
     if people:
         refuse_given("named people; it needs --all", pairs=pairs, min_mutual=min_mutual)
-    output = destination.chosen(source.paths)
+    output = destination.chosen(*source.paths)
     with source.open(check_loads=not everyone) as graph:
         if not people:
             graph.common_all(**vars(request), output=destination.path, format=output.format)
@@ -222,37 +228,23 @@ def friends(
     destination: Destination,
 ) -> None:
     """A person's friends."""
-    output = destination.chosen(source.paths)
+    output = destination.chosen(*source.paths)
     with source.open() as graph:
         _write_friends(output, graph, graph.friends(person), show, f"{person} has no friends yet.")
 
 
 def export(source: Source, destination: Destination) -> None:
     """Every friendship once, in a form that `load` reads back."""
-    output = destination.chosen(source.paths)
+    output = destination.chosen(*source.paths)
     with source.open(check_loads=False) as graph:
         graph.export(destination.path, output.format)
 
 
 def stats(source: Source, destination: Destination) -> None:
     """The graph's size, and the most rows that each --all job would write."""
-    output = destination.chosen(source.paths)
+    output = destination.chosen(*source.paths)
     with source.open() as graph:
-        output.write(replace(_records([graph.stats()]), is_one_record=True))
-
-
-def evaluate(
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="Suggestions a person.")] = 10,
-    hide: Annotated[float, typer.Option(help="The share of friendships to hide.")] = 0.1,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Chooses which are hidden.")] = 1,
-    *,
-    source: Source,
-    destination: Destination,
-) -> None:
-    """Which ranking suits this graph: hides some friendships, and counts how many each finds."""
-    output = destination.chosen(source.paths)
-    with source.open(check_loads=False) as graph:
-        output.write(_records(graph.evaluate(limit, hide, seed)))
+        output.write(replace(Table.of_records([graph.stats()]), is_one_record=True))
 
 
 def _write(
@@ -274,10 +266,3 @@ def _write_friends(
     _write(output, graph, FRIEND_COLUMNS | shown_columns(shown), rows)
     if not names:
         say(if_none)
-
-
-def _records(results: list[Any]) -> Table:
-    rows = list(map(asdict, results))
-    kinds = {str: Kind.NAME, int: Kind.COUNT, float: Kind.SCORE}
-    columns = {title: kinds[type(value)] for title, value in rows[0].items()}
-    return Table.of(columns, rows)

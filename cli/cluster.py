@@ -45,9 +45,9 @@ def run_on_spark(
         excluded = request.exclude_pairs if isinstance(request, SuggestRequest) else ()
         folder = Folder(spark, destination.output, cluster.overwrite, [*source.paths, *excluded])
         options = InputOptions.of(**source.reading.keywords())
-        of_pairs = replace(options, people=(), id=None, attributes=None, since=None)
+        of_pairs = replace(options, people=(), id=None, attributes=None)
         friendships = engine.read(spark, source.files, of_pairs)
-        people = replace(options, where=(), sheet=None)
+        people = replace(options, where=(), sheet=None, since=None)
         if isinstance(request, SuggestRequest):
             folder.write(engine.suggest_all(friendships, request, people), format)
         else:

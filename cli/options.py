@@ -123,7 +123,11 @@ class Reading:
     ] = None
     id: Annotated[str | None, _input("With --people: the id's column.", metavar="COLUMN")] = None
     attributes: Annotated[
-        str | None, _input("With --people: take only these, and the rules.", metavar="A,B")
+        str | None,
+        _input(
+            "With --people: take only these, and the rules. `train` learns from them.",
+            metavar="A,B",
+        ),
     ] = None
 
     def given(self) -> dict[str, Any]:
@@ -204,9 +208,9 @@ class Destination:
     def path(self) -> str:
         return self.output or "-"
 
-    def chosen(self, *inputs: list[str] | None) -> Output:
+    def chosen(self, *inputs: str | None) -> Output:
         output = Output.choose(self.path, self.format)
-        refuse_output_in_input(output.path, [path for paths in inputs for path in paths or ()])
+        refuse_output_in_input(output.path, filter(None, inputs))
         return output
 
 

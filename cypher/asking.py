@@ -1,10 +1,13 @@
 """The statements in `ask/`: questions about one person or a few."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from graphfriends.cypher.statements import Statements
-from graphfriends.cypher.values import Values, as_values
+from graphfriends.cypher.values import Values, as_value, as_values
+from graphfriends.model.arrays import NO_DATE
+from graphfriends.model.attributes import Value
 from graphfriends.model.hints import NAMES_COMPARED, Hints
 from graphfriends.model.requests import SuggestRequest
 
@@ -33,6 +36,15 @@ class Tie(NamedTuple):
     via: list[str]
 
 
+class FriendList(NamedTuple):
+    degree: int
+    friends: list[str]  # none, if they were too many
+    private: list[str]
+    undiscoverable: list[str]
+    values: list[list[Value | None]]  # for each attribute: the friends', and then the person's
+    since: list[int]
+
+
 class Ranked(NamedTuple):
     name: str
     relationships: int
@@ -54,7 +66,7 @@ def suggest(
     statements: Statements, name: Key, request: SuggestRequest, exclude: list[str]
 ) -> Found:
     records = statements.read(
-        "ask/suggest", name=name, rank=request.rank, **_options(request, exclude)
+        "ask/suggest", name=name, rank=request.classic, **_options(request, exclude)
     )
     if not records:
         return Found([], {})
@@ -99,6 +111,37 @@ def score(
     lists = {"names": list(others_of), "others": list(others_of.values())}
     ((ties, degrees),) = statements.read("ask/score", **lists, withDegrees=with_degrees)
     return list(map(Tie._make, ties)), dict(degrees)
+
+
+def lists(
+    statements: Statements,
+    names: Sequence[Key],
+    longest: int,
+    attributes: Sequence[str],
+    with_dates: bool,
+) -> dict[str, FriendList]:
+    ((found,),) = statements.read(
+        "ask/lists",
+        names=list(names),
+        longest=longest,
+        attributes=list(attributes),
+        withDates=with_dates,
+        noDate=NO_DATE,
+    )
+
+    def friend_list(degree: int, friends: list[str], *rest: Any) -> FriendList:
+        private, undiscoverable, columns, dates = rest
+        earliest = dict(sorted(dates, key=itemgetter(1), reverse=True))
+        since = [earliest.get(friend, NO_DATE) for friend in friends] if with_dates else []
+        values = [list(map(as_value, column)) for column in columns]
+        return FriendList(degree, friends, private, undiscoverable, values, since)
+
+    return {name: friend_list(*fields) for name, *fields in found}
+
+
+def unwanted(statements: Statements, name: Key, request: SuggestRequest) -> list[str]:
+    types = list(request.exclude_relationship)
+    return list(statements.read("ask/unwanted", name=name, excludeTypes=types)[0]["unwanted"])
 
 
 def attributes(

@@ -134,3 +134,12 @@ def salts(statements: Statements) -> list[str]:
 
 def anything_else(statements: Statements, labels: list[str], properties: list[str]) -> bool:
     return bool(statements.read("scan/anything_else", labels=labels, properties=properties)[0][0])
+
+
+def has_dates(statements: Statements) -> bool:
+    return bool(statements.read("scan/any_date")[0]["found"])
+
+
+def model(statements: Statements) -> str | None:
+    ((json,),) = statements.read("scan/model")
+    return None if json is None else str(json)

@@ -77,6 +77,10 @@ def date_friendships(
     return _count(statements, "write/date_friendships", **lists, exact=exact)
 
 
+def keep_model(statements: Statements, json: str | None) -> None:
+    statements.write("write/keep_model", json=json)
+
+
 def mark_dated(statements: Statements, is_dated: bool) -> None:
     statements.write("write/mark_dated", isDated=is_dated)
 

@@ -13,6 +13,7 @@ from graphfriends.engines.recent import RecentIndex
 from graphfriends.engines.shortcuts import best_rows
 from graphfriends.model.attributes import stored_flag
 from graphfriends.model.errors import WrongType
+from graphfriends.model.learned import Model, Network
 from graphfriends.model.names import Person, name_order
 from graphfriends.model.requests import Parts, SuggestRequest
 from graphfriends.model.results import Suggestion
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 FIRST_POPULAR = 100
 PAIRS_A_STATEMENT = 10_000
+# For the learned scores of more people than this, the whole graph is read.
+MOST_NEIGHBOURHOODS = 500
 
 
 class CypherEngine(Engine):
@@ -71,22 +74,42 @@ class CypherEngine(Engine):
 
     def _suggest(self, name: str, request: SuggestRequest, exclude: list[str]) -> list[Suggestion]:
         with self._naming_unclear_rules():
-            rows = best_rows(self._statements, self._stored.key(name), request, exclude).rows
+            if request.network:
+                from graphfriends.engines.neighbourhood import Neighbourhood
+
+                around = Neighbourhood(self._stored, request.network, request.attributes)
+                rows = around.best_rows(name, request, exclude)
+            else:
+                rows = best_rows(self._statements, self._stored.key(name), request, exclude).rows
             if not rows:
                 self._stored.require([name])
             if request.fill and len(rows) < request.most_rows:
                 rows += self._strangers(name, request, set(exclude), request.most_rows - len(rows))
-        is_count = request.ranking.is_count
         return [
             Suggestion(
                 other,
                 mutual,
                 tuple(sorted(via, key=name_order)),
-                None if is_count else score,
+                float(score) if request.has_score else None,
                 {asked: values[stored] for asked, stored in request.show.items()},
             )
             for other, mutual, via, score, values in rows[request.offset :]
         ]
+
+    def _own_model(self) -> Model:
+        return self._stored.model()
+
+    def _learned_scores(self, pairs: list[Pair], network: Network) -> dict[Pair, float]:
+        from graphfriends.engines.neighbourhood import Neighbourhood
+
+        pairs_of = defaultdict(list)
+        for pair in pairs:
+            pairs_of[pair[0]].append(pair)
+        if len(pairs_of) > MOST_NEIGHBOURHOODS:
+            return super()._learned_scores(pairs, network)
+        with self._naming_unclear_rules():
+            found = (Neighbourhood(self._stored, network).scores(*one) for one in pairs_of.items())
+            return {pair: score for scores in found for pair, score in scores.items()}
 
     def _strangers(
         self, name: str, request: SuggestRequest, exclude: set[str], count: int

@@ -7,20 +7,24 @@ they run on a snapshot, and import polars and the kernels only then.
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from graphfriends.formats.progress import progress
 from graphfriends.model.attribute_check import AttributeCheck, Attributes
 from graphfriends.model.attributes import DISPLAY_NAME, FRIENDS_VISIBLE, RULES, Value, as_text
+from graphfriends.model.errors import BadInput, BadUsage
 from graphfriends.model.exclusion_check import ExclusionCheck
 from graphfriends.model.hints import Directory
+from graphfriends.model.learned import Model, Network
 from graphfriends.model.links import LINK_TYPES, TYPE_OF
 from graphfriends.model.names import Person
-from graphfriends.model.rankings import Ranking
+from graphfriends.model.rankings import LEARNED
 from graphfriends.model.requests import CommonRequest, EvaluateRequest, Parts, SuggestRequest
 from graphfriends.model.results import Evaluation, Score, Stats, Suggestion
 from graphfriends.model.table import Table
 from graphfriends.model.words import counted
-from graphfriends.ranking.pairs import Pair, Ties, scored_pairs
+from graphfriends.ranking.pairs import Pair, Ties, classic_scores, scored_pairs
 
 if TYPE_CHECKING:
     from graphfriends.graph.snapshot import Snapshot
@@ -61,6 +65,10 @@ class Engine(ABC):
         """`exclude` stands for the request's `exclude` and `exclude_pairs`."""
 
     @abstractmethod
+    def _own_model(self) -> Model:
+        """Return the model for a request that brings none."""
+
+    @abstractmethod
     def _check_relationships(self, request: SuggestRequest) -> None: ...
 
     @abstractmethod
@@ -85,14 +93,18 @@ class Engine(ABC):
         shown = {name: as_text(values[DISPLAY_NAME] or name) for name, values in found.items()}
         return {name: text for name, text in shown.items() if text != name}
 
-    def score(self, pairs: Sequence[Pair], ranking: Ranking) -> list[Score]:
-        ties = self._ties(list(dict.fromkeys(pairs)), with_degrees=not ranking.is_count)
-        return scored_pairs(pairs, ties, ranking)
+    def score(self, pairs: Sequence[Pair], request: SuggestRequest) -> list[Score]:
+        request = self._checked(request)
+        network, ranking = request.network, request.ranking
+        ties = self._ties(list(dict.fromkeys(pairs)), not (network or ranking.is_count))
+        known = [(person, other) for person, other in ties.between if person != other]
+        scores = self._learned_scores(known, network) if network else classic_scores(ties, ranking)
+        return scored_pairs(pairs, ties, scores)
 
     def suggest(
         self, people: Iterable[Person], request: SuggestRequest
     ) -> dict[str, list[Suggestion]]:
-        request = self._attribute_check.checked(request)
+        request = self._checked(request)
         names, pairs = self._exclusions(request)
 
         def excluded_for(name: str) -> list[str]:
@@ -106,11 +118,12 @@ class Engine(ABC):
 
         from graphfriends.ranking.pipeline import Ranker
 
-        request = self._attribute_check.checked(request)
+        request = self._checked(request)
         names, pairs = self._exclusions(request)
         compared = self._compared_attributes() if request.fill == "similar" else []
         links = {*LINK_TYPES, *request.exclude_relationship}
-        index = self._index(Parts(links, {*RULES, *request.attributes, *compared}))
+        parts = Parts(links, {*RULES, *request.attributes, *compared})
+        index = self._index_for(request.network, parts)
         snapshot = index.snapshot
         apart = [snapshot.links[type] for type in request.exclude_relationship]
         apart += map(snapshot.links_from, pairs)
@@ -144,12 +157,52 @@ class Engine(ABC):
         return stats(self._index(Parts(), settled=False))
 
     def evaluate(self, request: EvaluateRequest) -> list[Evaluation]:
-        from graphfriends.ranking.evaluate import choose_hidden, evaluate
+        from graphfriends.ranking.evaluate import evaluate
 
-        snapshot = self._snapshot(Parts())
-        return evaluate(
-            snapshot, choose_hidden(len(snapshot), request.hide, request.seed), request.limit
-        )
+        snapshot, request = self._to_learn_from(request, dates=request.split == "time")
+        with progress("Evaluating"):
+            return evaluate(snapshot, request)
+
+    def train(self, request: EvaluateRequest) -> tuple[Model, list[Evaluation]]:
+        from graphfriends.ranking.evaluate import train
+
+        snapshot, request = self._to_learn_from(request, dates=True)
+        with progress("Learning a ranking"):
+            return train(snapshot, request)
+
+    def _to_learn_from(
+        self, request: EvaluateRequest, dates: bool
+    ) -> "tuple[Snapshot, EvaluateRequest]":
+        attributes = sorted({*self._attribute_check.stored_names(request.attributes).values()})
+        if rules := [name for name in attributes if name in RULES]:
+            raise BadUsage(f"{rules[0]} says who may be shown, so no ranking learns from it.")
+        snapshot = self._snapshot(Parts(attributes=attributes, dates=dates))
+        if empty := [name for name in attributes if not snapshot.attribute(name).values]:
+            raise BadInput(f"Nobody has the attribute {empty[0]!r}, so it cannot be learned from.")
+        return snapshot, replace(request, attributes=tuple(attributes))
+
+    def _checked(self, request: SuggestRequest) -> SuggestRequest:
+        request = self._attribute_check.checked(request)
+        needs_model = request.rank == LEARNED and not request.model
+        return replace(request, model=self._own_model()) if needs_model else request
+
+    def _learned_scores(self, pairs: list[Pair], network: Network) -> dict[Pair, float]:
+        from graphfriends.ranking.answers import scores_in
+
+        return scores_in(self._scoring_index(network), pairs, network)
+
+    def _scoring_index(self, network: Network) -> "GraphIndex":
+        return self._index_for(network, Parts(attributes=[FRIENDS_VISIBLE]), settled=False)
+
+    def _index_for(
+        self, network: Network | None, parts: Parts, settled: bool = True
+    ) -> "GraphIndex":
+        """Add to the parts what a network needs."""
+        if not network:
+            return self._index(parts, settled)
+        attributes = {*parts.attributes, *network.inputs.attributes}
+        parts = replace(parts, attributes=attributes, dates=bool(network.inputs.recent_hours))
+        return self._index(parts, settled).fit_for(network.inputs)
 
     def _index(self, parts: Parts, settled: bool = True) -> "GraphIndex":
         from graphfriends.ranking.index import GraphIndex

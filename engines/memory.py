@@ -3,33 +3,33 @@
 A question about a person needs none of polars' threads, so it also works after a fork.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import reduce
 from itertools import islice
 
 import numpy as np
 
 from graphfriends.engines.engine import Engine, Values
-from graphfriends.graph.csr import Links
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model import hints
-from graphfriends.model.arrays import Integers, derived
+from graphfriends.model.arrays import derived
 from graphfriends.model.attributes import Value
+from graphfriends.model.learned import Model, Network
 from graphfriends.model.names import Person, clean_name
-from graphfriends.model.rankings import SCORE_UNIT
-from graphfriends.model.requests import Parts, SuggestRequest
-from graphfriends.model.results import Suggestion
+from graphfriends.model.requests import EvaluateRequest, Parts, SuggestRequest
+from graphfriends.model.results import Evaluation, Suggestion
 from graphfriends.native.forks import require_polars
+from graphfriends.ranking.answers import numbered_pairs, suggestions_in, values_at
 from graphfriends.ranking.common import shared_by
 from graphfriends.ranking.index import GraphIndex
 from graphfriends.ranking.pairs import FRIEND, Pair, Tie, Ties
-from graphfriends.ranking.pipeline import Ranker
 
 
 class MemoryEngine(Engine):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(self, self)
         self._held = snapshot
+        self._model: Model | None = None
 
     @derived
     def _held_index(self) -> GraphIndex:
@@ -63,20 +63,12 @@ class MemoryEngine(Engine):
 
     def _attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
         ids = self._held.known_ids(names)
-        return dict(
-            zip(
-                self._held.names_of(ids),
-                self._values_at(ids, {a: a for a in attributes}),
-                strict=True,
-            )
-        )
+        values = values_at(self._held, ids, {name: name for name in attributes})
+        return dict(zip(self._held.names_of(ids), values, strict=True))
 
     def _ties(self, pairs: Sequence[Pair], with_degrees: bool) -> Ties:
         held, index = self._held, self._held_index
-        ids = held.known_ids({name for pair in pairs for name in pair})
-        id_of = dict(zip(held.names_of(ids), ids.tolist(), strict=True))
-        known = [(one, other) for one, other in pairs if one in id_of and other in id_of]
-        ends = Links(*(np.array([id_of[pair[end]] for pair in known], np.uint32) for end in (0, 1)))
+        known, ends = numbered_pairs(held, pairs)
         mutual, shared = shared_by(index, ends)
         via = iter(held.names_of(shared))
         are_friends = held.are_friends(ends).tolist()
@@ -84,32 +76,24 @@ class MemoryEngine(Engine):
             pair: Tie([FRIEND] * is_friend, tuple(islice(via, count)))
             for pair, is_friend, count in zip(known, are_friends, mutual.tolist(), strict=True)
         }
-        people = np.union1d(ids, shared) if with_degrees else ids[:0]
+        people = np.unique(np.concatenate([*ends, shared])) if with_degrees else shared[:0]
         degrees = zip(held.names_of(people), index.degrees[people].tolist(), strict=True)
         return Ties(between, dict(degrees))
 
     def _suggest(self, name: str, request: SuggestRequest, exclude: list[str]) -> list[Suggestion]:
-        index = self._held_index
+        index = self._scoring_index(request.network) if request.network else self._held_index
         excluded = index.excluding(request, self._held.known_ids(exclude))
-        cells, via = Ranker(index, request, excluded).block(
-            np.array([self._id_of(name)], np.uint32)
-        )
-        others, counts, scores = (cells[title] for title in ("suggestion", "mutual", "score"))
-        names = iter(self._held.names_of(np.concatenate([others, via])))
-        suggested, is_count = list(islice(names, len(others))), request.ranking.is_count
-        shown = self._values_at(others, request.show)
-        return [
-            Suggestion(
-                other,
-                mutual,
-                tuple(islice(names, mutual)),
-                None if is_count else score / SCORE_UNIT,
-                values,
-            )
-            for other, mutual, score, values in zip(
-                suggested, counts.tolist(), scores.tolist(), shown, strict=True
-            )
-        ]
+        return suggestions_in(index, self._id_of(name), request, excluded)
+
+    def train(self, request: EvaluateRequest) -> tuple[Model, list[Evaluation]]:
+        self._model, results = super().train(request)
+        return self._model, results
+
+    def _own_model(self) -> Model:
+        return self._model or self.train(EvaluateRequest())[0]
+
+    def _scoring_index(self, network: Network) -> GraphIndex:
+        return self._held_index.fit_for(network.inputs)
 
     def _check_relationships(self, request: SuggestRequest) -> None:
         request.refuse_relationships()
@@ -124,13 +108,6 @@ class MemoryEngine(Engine):
     def _index(self, parts: Parts, settled: bool = True) -> GraphIndex:
         require_polars()
         return self._held_index
-
-    def _values_at(self, people: Integers, attributes: Mapping[str, str]) -> list[Values]:
-        rows: list[Values] = [{} for _ in range(len(people))]
-        for asked, stored in attributes.items():
-            for row, value in zip(rows, self._held.attribute(stored).at(people), strict=True):
-                row[asked] = value
-        return rows
 
     def _id_of(self, name: str) -> int:
         person = self._held.id_of(name)

@@ -30,7 +30,7 @@ def best_rows(
         return _first_rows(statements, key, request, exclude)
     depth = math.ceil(FIRST_SURPLUS * wanted)
     while True:
-        deeper = replace(request, limit=depth if depth < MAX_COUNT else 0, offset=0)
+        deeper = replace(request, limit=depth if depth < MAX_COUNT else 0, offset=0, fill=None)
         found = _first_rows(statements, key, deeper, exclude)
         passing = (row for row in found.rows if request.admits(found.own, row.values))
         passed = list(islice(passing, wanted))
@@ -50,7 +50,7 @@ def _first_rows(
 
     last_names = "".join(row.name for row in found.rows if row.score == found.rows[-1].score)
     if len(found.rows) == request.most_rows and _ORDERED_DIFFERENTLY.search(last_names):
-        found = asking.suggest(statements, key, replace(request, limit=0), exclude)
+        found = asking.suggest(statements, key, replace(request, limit=0, fill=None), exclude)
     rows = sorted(found.rows, key=lambda row: (-row.score, name_order(row.name)))
     return found._replace(rows=rows[: request.most_rows])
 

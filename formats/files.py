@@ -40,12 +40,17 @@ def whole_file(path: Path, mode: int | None = None) -> Iterator[Path]:
 @contextmanager
 def opened_whole(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
     """Open a file in the same way. `/dev/stdout` and its kind are written where they stand."""
-    if (descriptor := descriptor_named(path)) is not None:
-        with open(descriptor, "wb", closefd=False) as file:
-            yield file
-    else:
-        with whole_file(path, mode) as draft, draft.open("wb") as file:
-            yield file
+    try:
+        if (descriptor := descriptor_named(path)) is not None:
+            with open(descriptor, "wb", closefd=False) as file:
+                yield file
+        else:
+            with whole_file(path, mode) as draft, draft.open("wb") as file:
+                yield file
+    except BrokenPipeError:
+        raise  # the reader has all that it wants
+    except OSError as error:
+        raise GraphFriendsError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def descriptor_named(path: Path) -> int | None:

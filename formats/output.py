@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Literal, cast, get_args
 
 from graphfriends.formats.files import check_destination, opened_whole
 from graphfriends.formats.text import as_text
-from graphfriends.model.errors import BadUsage, GraphFriendsError
+from graphfriends.model.errors import BadUsage
 from graphfriends.model.options import check_choice
 from graphfriends.model.table import Table
 
@@ -48,30 +48,27 @@ class Output:
             raise BadUsage(f"No format ends in {suffix}. Use {known}, or add --format.")
         return cls(path, cast(Format, chosen))
 
+    @property
+    def is_table_on_terminal(self) -> bool:
+        return self.path is None and self.format == "table" and sys.stdout.isatty()
+
     def write(self, table: Table) -> None:
         if self.path is None:
             self._write_to_screen_or_pipe(table)
             return
-        try:
-            with opened_whole(self.path) as plain, _compressing(plain, self.path) as file:
-                if self.format == "parquet":
-                    from graphfriends.formats.frames import write_parquet
+        with opened_whole(self.path) as plain, _compressing(plain, self.path) as file:
+            if self.format == "parquet":
+                from graphfriends.formats.frames import write_parquet
 
-                    is_draft = isinstance(plain.name, str) and Path(plain.name).is_file()
-                    write_parquet(table, file, Path(plain.name).parent if is_draft else None)
-                else:
-                    # Without the mark, spreadsheets read UTF-8 as a legacy encoding.
-                    file.write(codecs.BOM_UTF8 if self.format == "csv" else b"")
-                    self._write_text(table, file)
-        except BrokenPipeError:
-            raise  # the reader has all that it wants
-        except OSError as error:
-            raise GraphFriendsError(
-                f"Cannot write {self.path}: {error.strerror or error}."
-            ) from error
+                is_draft = isinstance(plain.name, str) and Path(plain.name).is_file()
+                write_parquet(table, file, Path(plain.name).parent if is_draft else None)
+            else:
+                # Without the mark, spreadsheets read UTF-8 as a legacy encoding.
+                file.write(codecs.BOM_UTF8 if self.format == "csv" else b"")
+                self._write_text(table, file)
 
     def _write_to_screen_or_pipe(self, table: Table) -> None:
-        if self.format == "table" and sys.stdout.isatty():
+        if self.is_table_on_terminal:
             from rich.console import Console
 
             from graphfriends.formats.terminal import as_lines

@@ -1,7 +1,9 @@
 """From pairs as some input lists them to a snapshot."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -100,6 +102,12 @@ def _earliest(keys: Longs, dates: Longs) -> Longs:
     return np.minimum.reduceat(dates[order], starts)
 
 
+def edge_list(people: pl.Series, friends: pl.Series, since: Longs | None = None) -> EdgeList:
+    """Take two columns of clean names. A null is nobody."""
+    rows = np.arange(len(people), dtype=np.uint32)
+    return EdgeList(pl.concat([people, friends]).fill_null(""), rows, rows + len(rows), since)
+
+
 def alone(names: pl.Series) -> EdgeList:
     return EdgeList(names, *np.empty((2, 0), np.uint32))
 
@@ -114,12 +122,29 @@ def as_directed(snapshot: Snapshot, sides: Bytes) -> Links:
 
 
 def merge_few(pairs: list[tuple[str, str]]) -> Snapshot:
-    """Like `merge` for clean names, without polars' threads."""
-    names = sorted({name for pair in pairs for name in pair}, key=name_order)
-    id_of = {name: place for place, name in enumerate(names)}
-    ends = {tuple(sorted((id_of[one], id_of[other]))) for one, other in pairs if one != other}
-    low, high = np.array(sorted(ends), np.uint32).reshape(-1, 2).T.copy()
-    return Snapshot(pl.Series(names, dtype=pl.String), low, high)
+    lists = defaultdict(list)
+    for person, friend in pairs:
+        lists[person].append(friend)
+    return from_lists(lists)[0]
+
+
+def from_lists(
+    lists: Mapping[str, list[str]], since: list[int] | None = None
+) -> tuple[Snapshot, dict[str, int]]:
+    """Like `merge` for clean names, without polars' threads. `since` has a date for each entry.
+    Return each name's number too."""
+    listed = list(chain.from_iterable(lists.values()))
+    names = sorted({*lists, *listed}, key=name_order)
+    id_of = dict(zip(names, range(len(names)), strict=True))
+    friends = np.fromiter(map(id_of.__getitem__, listed), np.int64, len(listed))
+    people = np.repeat(np.array([*map(id_of.get, lists)], int), [*map(len, lists.values())])
+    is_pair = people != friends
+    keys = pair_key(np.minimum(people, friends), np.maximum(people, friends))[is_pair]
+    dates = None if since is None else _earliest(keys, np.array(since, np.int64)[is_pair])
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    low, high = (end(keys).astype(np.uint32) for end in (first_of, second_of))
+    return Snapshot(pl.Series(names, dtype=pl.String), low, high, since=dates), id_of
 
 
 @kernel

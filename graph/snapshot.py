@@ -66,8 +66,13 @@ class Snapshot:
         return found.hexdigest()
 
     @property
+    def dates(self) -> Longs:
+        """Of the friendships that have one."""
+        return np.empty(0, np.int64) if self.since is None else self.since[self.since != NO_DATE]
+
+    @derived
     def dated_count(self) -> int:
-        return 0 if self.since is None else int(np.count_nonzero(self.since != NO_DATE))
+        return len(self.dates)
 
     @property
     def described_count(self) -> int:

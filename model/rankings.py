@@ -1,4 +1,4 @@
-"""The rankings, each one value in one table."""
+"""The classic rankings, each one value in one table."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphfriends.model.arrays import Floats, Longs
-from graphfriends.model.options import check_choice
 
 # Terms are summed as integers of this unit, so that the order of summing cannot matter.
 TERM_UNIT = 2**40
@@ -55,7 +54,6 @@ class Ranking:
 
     @property
     def is_count(self) -> bool:
-        """Such a ranking has no `score` column, since it would repeat `mutual`."""
         return self.fused is Fused.COUNT
 
 
@@ -86,12 +84,10 @@ RANKINGS = {
     ),
 }
 
+# This one is no formula, but a model: see `learned.py`.
+LEARNED = "learned"
+
 if TYPE_CHECKING:
     Rank = str
 else:
-    Rank = Literal[*RANKINGS]
-
-
-def ranking_named(name: str) -> Ranking:
-    check_choice("rank", name, tuple(RANKINGS))
-    return RANKINGS[name]
+    Rank = Literal[*RANKINGS, LEARNED]

@@ -2,20 +2,23 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack, get_args
 
 from graphfriends.model.arrays import derived
 from graphfriends.model.attributes import RULES, Value, comparable
 from graphfriends.model.conditions import Condition, Test, Where, conditions_in, value_test
 from graphfriends.model.errors import BadUsage
+from graphfriends.model.learned import MOST_ATTRIBUTES, Model, Network
 from graphfriends.model.listing import each_source, one_or_more
 from graphfriends.model.names import Person
 from graphfriends.model.options import MAX_COUNT, check_choice, check_count
-from graphfriends.model.rankings import Rank, Ranking, ranking_named
+from graphfriends.model.rankings import LEARNED, RANKINGS, Rank, Ranking
 from graphfriends.model.table import Columns, Kind, shown_columns
 
 Fill = Literal["popular", "similar"]
 Pairs = Literal["friends", "any"]
+Hiding = Literal["random", "time"]
 
 
 class SuggestKeywords(TypedDict, total=False):
@@ -23,6 +26,7 @@ class SuggestKeywords(TypedDict, total=False):
 
     min_mutual: int
     rank: Rank
+    model: str | Path | None
     fill: Fill | None
     exclude: Person | Iterable[Person]
     exclude_pairs: Any
@@ -47,6 +51,7 @@ class SuggestRequest:
     same: tuple[str, ...] = ()
     show: Mapping[str, str] = field(default_factory=dict)  # as asked for, and as stored
     offset: int = 0
+    model: Model | None = None  # for the learned ranking; an engine may have its own
 
     @classmethod
     def of(cls, limit: int, via: bool, **options: Unpack[SuggestKeywords]) -> Self:
@@ -61,13 +66,17 @@ class SuggestRequest:
             given["only"] = conditions_in(given["only"] or (), "only")
         if (pairs := given.pop("exclude_pairs", None)) is not None:
             given["exclude_pairs"] = tuple(each_source([pairs]))
+        if given.get("model") is not None:
+            given["model"] = Model.read(given["model"])
         return cls(limit, via, **given)
 
     def __post_init__(self) -> None:
         check_count("limit", self.limit, 0)
         check_count("min_mutual", self.min_mutual, 1)
         check_count("offset", self.offset, 0)
-        ranking_named(self.rank)
+        check_choice("rank", self.rank, (*RANKINGS, LEARNED))
+        if self.model and self.rank != LEARNED:
+            raise BadUsage(f"A model serves only the learned ranking. Add --rank {LEARNED}.")
         check_choice("fill", self.fill, (None, *get_args(Fill)))
         if self.fill and not self.limit:
             raise BadUsage("Filling tops a list up to its limit, so it needs a limit above 0.")
@@ -75,8 +84,22 @@ class SuggestRequest:
             raise BadUsage(f"exclude_relationship takes the names of types, not {odd[0]!r:.60}.")
 
     @property
+    def network(self) -> Network | None:
+        return self.model.network if self.model else None
+
+    @property
+    def classic(self) -> str:
+        """The ranking that scores, unless a network does."""
+        return self.model.classic if self.model else self.rank
+
+    @property
     def ranking(self) -> Ranking:
-        return ranking_named(self.rank)
+        return RANKINGS[self.classic]
+
+    @property
+    def has_score(self) -> bool:
+        """A count has no such column, since it would repeat `mutual`."""
+        return self.rank == LEARNED or not self.ranking.is_count
 
     @property
     def most_rows(self) -> int:
@@ -112,7 +135,7 @@ class SuggestRequest:
             "position": Kind.COUNT,
             "suggestion": Kind.NAME,
             "mutual": Kind.COUNT,
-            **({} if self.ranking.is_count else {"score": Kind.SCORE}),
+            **({"score": Kind.SCORE} if self.has_score else {}),
             **({"via": Kind.NAMES} if self.via else {}),
             **shown_columns(self.show),
         }
@@ -142,13 +165,18 @@ class CommonRequest:
 
 @dataclass(frozen=True)
 class EvaluateRequest:
-    limit: int
-    hide: float
-    seed: int
+    limit: int = 10
+    hide: float = 0.1
+    seed: int = 1
+    split: Hiding = "random"
+    attributes: tuple[str, ...] = ()  # those that the learned ranking may use
 
     def __post_init__(self) -> None:
         check_count("limit", self.limit, 1)
         check_count("seed", self.seed, 0)
+        check_choice("split", self.split, get_args(Hiding))
+        if len(self.attributes) > MOST_ATTRIBUTES:
+            raise BadUsage(f"A ranking learns from at most {MOST_ATTRIBUTES} attributes.")
         if not 0 < self.hide < 1:
             raise BadUsage(f"hide is a share of the friendships, between 0 and 1, not {self.hide}.")
 

@@ -111,9 +111,12 @@ class Stats:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """How well one ranking, or the baseline `popular`, found hidden friendships again."""
+    """How well one ranking, or the baseline `popular`, found hidden friendships again. The figures
+    are means over so many `people`, and `recall_error` is a standard error."""
 
     rank: str
     precision: float
     recall: float
     hit_rate: float
+    people: int = 0
+    recall_error: float = 0.0

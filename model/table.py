@@ -1,7 +1,7 @@
 """Rows on their way out: blocks of integers, with the names kept once beside them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -104,6 +104,13 @@ class Table:
         by_column = np.array(rows, np.int64).reshape(-1, len(columns)).T
         block = Block(dict(zip(columns, by_column, strict=True)), np.array(members, np.uint32))
         return cls(columns, list(index_of), [block], values=values)
+
+    @classmethod
+    def of_records(cls, records: Sequence[Any]) -> "Table":
+        """Make a table from dataclasses that hold only text and numbers."""
+        rows = list(map(asdict, records))
+        kinds = {str: Kind.NAME, int: Kind.COUNT, float: Kind.SCORE}
+        return cls.of({title: kinds[type(value)] for title, value in rows[0].items()}, rows)
 
     def records(self) -> Iterable[dict[str, Any]]:
         """Yield each row as Python values."""

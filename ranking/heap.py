@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphfriends.model.arrays import Ids, Longs
+from graphfriends.model.arrays import Integers, Longs
 
 
 class Heap(NamedTuple):
     scores: Longs
-    people: Ids
+    people: Integers
     top: int  # its first place in those arrays
     limit: Any
 

@@ -1,8 +1,8 @@
 """What the kernels need of a graph. It is made once a graph, as each part is first used."""
 
 import threading
-from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -11,6 +11,7 @@ from graphfriends.graph.csr import Csr, Links
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs, Mask, derived
 from graphfriends.model.attributes import FRIENDS_VISIBLE
+from graphfriends.model.learned import Inputs
 from graphfriends.model.links import BOTH_WAYS, LINK_TYPES
 from graphfriends.model.rankings import Ranking
 from graphfriends.model.requests import SuggestRequest
@@ -21,7 +22,9 @@ from graphfriends.ranking.traits import Traits, traits_of
 
 # A shorter list is walked faster than its bitmap would pay off.
 SMALLEST_HUB = 64
-FILTERS_REMEMBERED = 16
+KINDS_REMEMBERED = 16
+
+Made = TypeVar("Made")
 
 
 class Hubs(NamedTuple):
@@ -57,10 +60,10 @@ class GraphIndex:
         self.size = len(snapshot.names)
         self.friends = snapshot.friends
         self.list_sizes = np.diff(self.friends.offsets).astype(np.uint32)
-        self.degrees = self.list_sizes if degrees is None else degrees
+        self.degrees = self.list_sizes if degrees is None else np.maximum(degrees, self.list_sizes)
         self.scratch = Scratch()
         self._terms: dict[Ranking, Longs] = {}
-        self._audiences: dict[object, Audience] = {}
+        self._remembered: dict[object, object] = {}
 
     @property
     def names(self) -> Sequence[str]:
@@ -78,6 +81,14 @@ class GraphIndex:
         apart = self._with_links(pairs) if pairs else self._linked
         return Exclusions(people, apart, self._audience(request))
 
+    def fit_for(self, inputs: Inputs) -> Self:
+        """Raise unless the graph has what a model learned from."""
+        snapshot = self.snapshot
+        inputs.require(
+            lambda: snapshot.dated_count > 0, lambda a: bool(snapshot.attribute(a).values)
+        )
+        return self
+
     def terms(self, ranking: Ranking) -> Longs:
         """What each person adds to a total by being a mutual friend. Empty if there is no sum."""
         if ranking not in self._terms:
@@ -86,6 +97,14 @@ class GraphIndex:
                 terms = ranking.terms(np.arange(self.degrees.max(initial=0) + 1))[self.degrees]
             self._terms[ranking] = terms
         return self._terms[ranking]
+
+    def remembered(self, key: object, make: Callable[[], Made]) -> Made:
+        """Keep what some requests need of the graph, for the latest few kinds of request."""
+        if (made := self._remembered.get(key)) is None:
+            is_full = len(self._remembered) >= KINDS_REMEMBERED
+            made = make()
+            self._remembered = {**({} if is_full else self._remembered), key: made}
+        return cast(Made, made)
 
     @derived
     def is_private(self) -> Mask:
@@ -150,12 +169,10 @@ class GraphIndex:
         return Csr.of(self.size, *pairs, *forwards, *backwards)
 
     def _audience(self, request: SuggestRequest) -> Audience:
-        key = request.only, request.same
-        if (audience := self._audiences.get(key)) is None:
-            audience = Audience(*groups_of(self.snapshot, request), lambda: self.popular)
-            is_full = len(self._audiences) >= FILTERS_REMEMBERED
-            self._audiences = {**({} if is_full else self._audiences), key: audience}
-        return audience
+        return self.remembered(
+            (request.only, request.same),
+            lambda: Audience(*groups_of(self.snapshot, request), lambda: self.popular),
+        )
 
     @staticmethod
     def _most_first(counts: Ids) -> Ids:

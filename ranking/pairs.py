@@ -31,11 +31,7 @@ class Ties(NamedTuple):
     degrees: Mapping[str, int]  # of those with a mutual friend and of those friends, if need be
 
 
-def scored_pairs(pairs: Sequence[Pair], ties: Ties, ranking: Ranking) -> list[Score]:
-    scores = _scores(
-        {pair: tie.via for pair, tie in ties.between.items() if tie.via}, ties, ranking
-    )
-
+def scored_pairs(pairs: Sequence[Pair], ties: Ties, scores: Mapping[Pair, float]) -> list[Score]:
     def row(pair: Pair) -> Score:
         if (tie := ties.between.get(pair)) is None:
             return Score(*pair, "unknown", 0, 0.0, ())
@@ -45,7 +41,8 @@ def scored_pairs(pairs: Sequence[Pair], ties: Ties, ranking: Ranking) -> list[Sc
     return list(map(row, pairs))
 
 
-def _scores(via: dict[Pair, tuple[str, ...]], ties: Ties, ranking: Ranking) -> dict[Pair, float]:
+def classic_scores(ties: Ties, ranking: Ranking) -> dict[Pair, float]:
+    via = {pair: tie.via for pair, tie in ties.between.items() if tie.via}
     if ranking.is_count or not via:
         return {pair: float(len(friends)) for pair, friends in via.items()}
     mutual = np.array(list(map(len, via.values())))

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphfriends.graph.attribute import Attribute
 from graphfriends.model.arrays import Ids, Integers, Longs, derived
+from graphfriends.model.rankings import SCORE_UNIT
 from graphfriends.model.requests import SuggestRequest
 from graphfriends.model.table import Block, Table, shown_title
 from graphfriends.native.threads import in_order
@@ -16,6 +17,7 @@ from graphfriends.ranking.common import shared_friends
 from graphfriends.ranking.fill import Strangers, filled, popular_rows
 from graphfriends.ranking.fused import best_candidates
 from graphfriends.ranking.index import Exclusions, GraphIndex
+from graphfriends.ranking.learned.ranking import depth, learned_rows
 from graphfriends.ranking.rows import Barred, Rows, cut
 from graphfriends.ranking.similar import similar_rows
 from graphfriends.ranking.size import announce_size
@@ -36,14 +38,23 @@ class Ranker:
     def rows(self, people: Ids) -> Rows:
         index, request = self.index, self.request
         with barring(index, self.exclusions) as barred:
-            if self._is_fused:  # the same three stages, in one pass
-                rows = best_candidates(index, people, request, barred)
+            if request.network:
+                rows = learned_rows(index, people, request.network, request, barred)
             else:
-                found = candidates(index, people, request, barred)
-                rows = top_k(scored(index, found, request.ranking), request.most_rows)
+                rows = self._classic_rows(people, barred)
             if request.fill:
                 rows = self._filled(people, rows, Strangers.of(index, barred))
         return rows.take(rows.position > request.offset) if request.offset else rows
+
+    def _classic_rows(self, people: Ids, barred: Barred) -> Rows:
+        index, request = self.index, self.request
+        if self._is_fused:  # the same three stages, in one pass
+            rows = best_candidates(index, people, request, barred)
+        else:
+            found = candidates(index, people, request, barred)
+            rows = top_k(scored(index, found, request.ranking), request.most_rows)
+        is_shown_count = request.has_score and request.ranking.is_count
+        return rows._replace(score=rows.score * SCORE_UNIT) if is_shown_count else rows
 
     def _filled(self, people: Ids, rows: Rows, strangers: Strangers) -> Rows:
         limit, pools = self.request.most_rows, self.exclusions.audience.pools
@@ -72,7 +83,10 @@ class Ranker:
         announce_size(int(rows.sum()))
         paths, longest = (counts[people] for counts in index.paths)
         weights: Longs = 1 + rows + (paths - longest) // PATHS_A_ROW
-        if not self._is_fused:
+        if request.network:
+            weights += index.most_candidates[people].clip(max=depth(request.network, request))
+            weights += request.network.inputs.vouchers // 4
+        elif not self._is_fused:
             weights += index.most_candidates[people]
         if request.via:
             weights += np.minimum(paths, rows * index.list_sizes[people]) // 4

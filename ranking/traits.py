@@ -1,6 +1,6 @@
 """The attributes' values as `similar` compares them: each has a number, and a weight for rarity."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,20 +26,25 @@ def compared(attributes: Iterable[str]) -> list[str]:
     return sorted(set(attributes) - {DISPLAY_NAME, *RULES})
 
 
+def held_traits(snapshot: Snapshot, attributes: Sequence[str]) -> tuple[Ids, int]:
+    """Return a row of traits for each person, and how many traits there are."""
+    held, count = np.zeros((len(snapshot.names), len(attributes)), np.uint32), 1
+    for column, attribute in enumerate(map(snapshot.attribute, attributes)):
+        held[:, column] = np.where(attribute.groups > 0, attribute.groups + (count - 1), 0)
+        count += len(attribute.group_of)
+    return held, count
+
+
 def traits_of(snapshot: Snapshot, popular: Ids) -> Traits:
-    size, firsts = len(snapshot.names), _first_traits(snapshot)
-    held = np.zeros((size, len(firsts)), np.uint32)
-    for column, (name, first) in enumerate(firsts.items()):
-        groups = snapshot.attributes[name].groups
-        held[:, column] = np.where(groups > 0, groups + first, 0)
-    count = 1 + sum(len(snapshot.attributes[name].group_of) for name in firsts)
+    held, count = held_traits(snapshot, compared(snapshot.attributes))
+    size, width = held.shape
     ranks, columns = (places.astype(np.uint32) for places in np.nonzero(held[popular]))
     holders = Csr.of(count, Links(held[popular[ranks], columns], ranks))
     sizes = np.diff(holders.offsets)
     weights = np.rint(100 * np.log(max(size, 1) / sizes.clip(1))).astype(np.int64) + 1
     weights[0] = 0
     rank_of = np.argsort(popular).astype(np.uint32)
-    return Traits(len(firsts), held.ravel(), weights, holders, popular, rank_of)
+    return Traits(width, held.ravel(), weights, holders, popular, rank_of)
 
 
 def traits_in(snapshot: Snapshot, values: Mapping[str, Value | None]) -> Ids:

@@ -21,7 +21,7 @@ from graphfriends.graph.attribute import Attribute
 from graphfriends.graph.building import numbered
 from graphfriends.graph.csr import Links
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.errors import BadInput, GraphFriendsError
+from graphfriends.model.errors import BadInput
 from graphfriends.model.links import LINK_TYPES
 from graphfriends.model.table import NULL
 from graphfriends.store.forgotten import Hashes
@@ -33,17 +33,15 @@ OWNER_ONLY = 0o600
 class Contents(NamedTuple):
     snapshot: Snapshot
     forgotten: Hashes
+    model: str | None = None  # its JSON, which has a version of its own
 
 
 def write_backup(path: Path, contents: Contents) -> None:
-    try:
-        with opened_whole(path, OWNER_ONLY) as file:
-            _write(file, contents)
-            file.flush()
-            if os.path.isfile(file.fileno()):
-                os.fsync(file.fileno())
-    except OSError as error:
-        raise GraphFriendsError(f"Cannot write {path}: {error.strerror or error}.") from error
+    with opened_whole(path, OWNER_ONLY) as file:
+        _write(file, contents)
+        file.flush()
+        if os.path.isfile(file.fileno()):
+            os.fsync(file.fileno())
 
 
 def _write(file: IO[bytes], contents: Contents) -> None:
@@ -53,6 +51,7 @@ def _write(file: IO[bytes], contents: Contents) -> None:
         "names": snapshot.names.to_list(),
         "attributes": {name: one.values for name, one in snapshot.attributes.items()},
         "forgotten": sorted(contents.forgotten),
+        "model": contents.model,
     }
     arrays: dict[str, NDArray[Any]] = {
         "FRIEND": np.stack([snapshot.low, snapshot.high]),
@@ -122,7 +121,8 @@ def _read(archive: zipfile.ZipFile) -> Contents:
     is_sorted = (np.diff(snapshot.keys()) > 0).all() and (snapshot.low < snapshot.high).all()
     if not (is_sorted and numbered(names)[0].equals(names)):
         raise ValueError("it is out of order")
-    return Contents(snapshot, {(salt, hash) for salt, hash in document("forgotten")})
+    hashes = {(salt, hash) for salt, hash in document("forgotten")}
+    return Contents(snapshot, hashes, document("model"))
 
 
 def _value(written: Any) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphfriends.cypher import scanning
+from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model.arrays import NO_DATE
@@ -30,11 +30,12 @@ def take(statements: Statements) -> Contents:
     def read() -> Contents:
         attributes = {*RULES, *scanning.attribute_names(statements, only_ours=True)}
         parts = Parts(LINK_TYPES, attributes, dates=True, only_our_attributes=True)
-        return Contents(read_snapshot(statements, parts), scanning.forgotten(statements))
+        snapshot = read_snapshot(statements, parts)
+        return Contents(snapshot, scanning.forgotten(statements), scanning.model(statements))
 
-    snapshot, hashes = read_at_one_moment(statements, read)
+    snapshot, hashes, model = read_at_one_moment(statements, read)
     # A `forget` may have been part of the way through.
-    return Contents(_without_traces(forgotten.without(snapshot, hashes)), hashes)
+    return Contents(_without_traces(forgotten.without(snapshot, hashes)), hashes, model)
 
 
 def _without_traces(snapshot: Snapshot) -> Snapshot:
@@ -71,6 +72,7 @@ def restore(
                 "them it is restored in place, so deleted bytes may stay in its files."
             )
         _restore_in_place(statements, snapshot, hashes, command)
+    writing.keep_model(statements, contents.model)
     forgotten.erase_again(statements, snapshot, hashes)
     return summary(snapshot, len(contents.snapshot.names) - len(snapshot.names))
 

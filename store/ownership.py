@@ -14,10 +14,11 @@ OWNED = Owned(
     links=["FRIEND", DISMISSED],
     marked_links=[BLOCKED, REQUESTED],
 )
-MARK_LABEL, DATED_LABEL, FORGOTTEN_LABEL, GATE_LABEL = OTHER_LABELS = [
+MARK_LABEL, DATED_LABEL, FORGOTTEN_LABEL, GATE_LABEL, MODEL_LABEL = OTHER_LABELS = [
     "GraphfriendsLoad",
     "GraphfriendsDated",
     "GraphfriendsForgotten",
     "GraphfriendsGate",
+    "GraphfriendsModel",
 ]
 CONSTRAINT = "graphfriends_person_name"

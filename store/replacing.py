@@ -135,6 +135,7 @@ def clear(statements: Statements) -> Removed:
         kept = batches.remove_people(turn.statements, names, OWNED)
         batches.remove_attributes(turn.statements, kept, _our_attributes(statements))
         writing.mark_dated(turn.statements, False)
+        writing.keep_model(turn.statements, None)
         forgotten.drop_all(turn.statements)
         marking.remove_gate_if_up(statements)
         turn.drop_earlier_marks()

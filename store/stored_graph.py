@@ -11,6 +11,7 @@ from graphfriends.cypher.statements import Statements
 from graphfriends.model.attributes import OUR_ATTRIBUTES, Value
 from graphfriends.model.errors import BadInput, NoGraph, UnknownPerson
 from graphfriends.model.hints import Hints, unknown_person
+from graphfriends.model.learned import Model
 from graphfriends.model.misspelling import is_form_of
 from graphfriends.model.names import Person, clean_name, name_text
 from graphfriends.model.requests import Parts
@@ -87,6 +88,13 @@ class StoredGraph:
         if not len(snapshot.names):
             logger.warning(self._explain_emptiness())
         return snapshot
+
+    def model(self) -> Model:
+        """It is read at every question, so that a new one serves at once."""
+        if (json := scanning.model(self.statements) if self.is_ours else None) is None:
+            then = "" if self.is_ours else " --output FILE`, and pass `--model FILE"
+            raise BadInput(f"{self} holds no learned ranking. Run `graphfriends train{then}`.")
+        return Model.from_json(json, f"The model in {self}")
 
     def unfinished_loads(self) -> list[str]:
         marks = marking.marks(self.statements) if self.is_ours else []

@@ -13,6 +13,7 @@ from graphfriends.cypher import marking, scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.model.attributes import attribute_name, checked_value
 from graphfriends.model.errors import BadInput, BadUsage, ReadOnlyGraph
+from graphfriends.model.learned import Model
 from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED
 from graphfriends.model.names import Person, name_order
 from graphfriends.model.results import Backup, Loaded, Removed
@@ -136,6 +137,9 @@ class Writer:
                 self._stored.require([name])
                 forgotten.remember(self._statements, name)  # first, for a load that is under way
             forgotten.erase(self._statements, name)
+
+    def keep_model(self, model: Model) -> None:
+        writing.keep_model(self._statements, model.to_json())
 
     def clear(self) -> Removed:
         from graphfriends.store import replacing

@@ -5,16 +5,19 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 import psutil
 import pytest
 import reference
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from graphfriends.model.learned import UNIT_WEIGHT, Inputs, Model, Network
 from graphfriends.model.rankings import RANKINGS
 from graphfriends.server import private
 
@@ -182,3 +185,26 @@ def random_pairs(people, count, seed):
 def write_pairs(path, pairs):
     path.write_text("".join(f"{person}\t{friend}\n" for person, friend in pairs))
     return path
+
+
+def random_model(rng, path, **inputs):
+    """Write a model in which every feature moves the score, and return its network."""
+    given = Inputs(**inputs)
+    most = UNIT_WEIGHT // given.width
+    weights = tuple(tuple(rng.randint(-most, most) for _ in range(given.width)) for _ in range(6))
+    biases = tuple(rng.randint(0, 2**23) for _ in weights)
+    outputs = tuple(rng.randint(-(2**12), 2**12) for _ in weights)
+    path.write_text(
+        Model("mutual", network := Network(given, weights, biases, outputs, 0)).to_json()
+    )
+    return network
+
+
+def with_dates(rng, graph):
+    """Date most of a reference graph's friendships, and return them all as a frame."""
+    for place, (*_, fields) in enumerate(graph.edges(data=True)):
+        since = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=rng.randrange(10**5))
+        fields["since"] = None if place % 7 == 6 else since
+    schema = {"person": pl.String, "friend": pl.String, "since": pl.Datetime("us", "UTC")}
+    rows = [*graph.edges(data="since"), *((name, name, None) for name in graph)]
+    return pl.DataFrame(rows, schema, orient="row")

@@ -132,8 +132,9 @@ def suggest(
     only=(),
     same=(),
     offset=0,
+    ranked=None,
 ):
-    """Return (name, mutual, via, score) for each suggestion."""
+    """Return (name, mutual, via, score) for each suggestion. `ranked` stands in for a formula."""
 
     def allowed(people):
         return {
@@ -143,12 +144,14 @@ def suggest(
         }
 
     reached = {other for friend in visible(graph, graph[person]) for other in graph[friend]}
-    rows = [
-        (other, len(via), tuple(via), round(SCORES[rank](graph, person, other, via), 9))
-        for other in allowed(reached)
-        if len(via := common(graph, person, other)) >= min_mutual
-    ]
-    rows.sort(key=lambda row: (-row[3], order(row[0])))
+    via = {other: tuple(common(graph, person, other)) for other in allowed(reached)}
+    enough = [other for other in via if len(via[other]) >= min_mutual]
+    if ranked:
+        scores = ranked(person, enough)
+    else:
+        scores = [(one, round(SCORES[rank](graph, person, one, via[one]), 9)) for one in enough]
+        scores.sort(key=lambda row: (-row[1], order(row[0])))
+    rows = [(other, len(via[other]), via[other], score) for other, score in scores]
     if fill:
         alike = similarity(graph, person) if fill == "similar" else {}
         strangers = by_popularity(graph, allowed(set(graph) - reached))

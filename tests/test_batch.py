@@ -18,7 +18,8 @@ from graphfriends.loader.reader.options import InputOptions
 from graphfriends.loader.reader.read import read
 from graphfriends.model.requests import SuggestRequest
 from graphfriends.ranking import fused
-from graphfriends.ranking.evaluate import choose_hidden, evaluate
+from graphfriends.ranking.evaluate import measure
+from graphfriends.ranking.splits import Split, choose_hidden
 
 
 def test_the_original_common_friends_job():
@@ -100,7 +101,9 @@ def measured(pairs, hidden_pairs, limit):
     graph = read([pairs + hidden_pairs], InputOptions()).snapshot
     names = zip(graph.names.gather(graph.low), graph.names.gather(graph.high), strict=True)
     hidden = np.array([pair in hidden_pairs for pair in names])
-    return {e.rank: (e.precision, e.recall, e.hit_rate) for e in evaluate(graph, hidden, limit)}
+    split = Split(graph, hidden)
+    results = measure(split, split.people, limit, None)
+    return {e.rank: (e.precision, e.recall, e.hit_rate, e.people, e.recall_error) for e in results}
 
 
 def test_evaluation_of_a_case_worked_on_paper():
@@ -109,8 +112,8 @@ def test_evaluation_of_a_case_worked_on_paper():
     # By popularity (d, a, b, c, e, f) a gets c, e; c gets a, e; f gets d, a (1 of 1).
     kept = [tuple(pair) for pair in ("ab", "bc", "cd", "ad", "de", "ef")]
     found = measured(kept, [("a", "c"), ("a", "f")], limit=2)
-    assert found["mutual"] == pytest.approx((1 / 3, 1 / 2, 2 / 3))
-    assert found["popular"] == pytest.approx((1 / 2, 5 / 6, 1))
+    assert found["mutual"] == pytest.approx((1 / 3, 1 / 2, 2 / 3, 3, 0.5 / 3**0.5))
+    assert found["popular"] == pytest.approx((1 / 2, 5 / 6, 1, 3, 1 / 6))
 
 
 def test_hidden_friendships_leak_into_no_degree():

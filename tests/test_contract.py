@@ -136,7 +136,8 @@ def test_the_example(holding):
 def test_a_tie_at_the_limit_goes_by_code_point(holding, limit):
     tied = ["\ue000", "\uff21", "\U0001f600"]
     graph = holding([("me", "via"), *(("via", name) for name in reversed(tied))])
-    assert [one.name for one in graph.suggest("me", limit)] == tied[:limit]
+    for fill in (None, "popular"):
+        assert [one.name for one in graph.suggest("me", limit, fill=fill)] == tied[:limit]
 
 
 @pytest.mark.parametrize("rank", RANKS)

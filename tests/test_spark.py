@@ -4,9 +4,12 @@ import gzip
 import os
 import random
 import sys
+from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from itertools import cycle
 
+import learned_reference
 import networkx as nx
 import polars as pl
 import pytest
@@ -18,10 +21,12 @@ from helpers import (
     FRIEND_LISTS,
     RANKS,
     content,
+    random_model,
     require,
     run,
     same,
     society,
+    with_dates,
 )
 from test_reader_cases import CASES, READINGS, options_of, write_case
 
@@ -97,6 +102,41 @@ def test_suggestions(spark, friendships, tiny_blocks, wanted):
         GRAPH, lambda person: {"lily", "7", *blocked[person]}, **wanted
     )
     assert rows(found) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("block_entries", "inputs", "wanted"),
+    [
+        (10**6, {"trust": 0}, {"limit": 0}),
+        (130, {"trust": 4, "recent_hours": 99, "attributes": ("city",)}, {"only": ["age>=18"]}),
+    ],
+)
+def test_a_learned_ranking(spark, monkeypatch, tmp_path, block_entries, inputs, wanted):
+    monkeypatch.setattr(routing, "BLOCK_ENTRIES", block_entries)
+    monkeypatch.setattr(
+        routing, "plan_blocks", lambda *given: replace(plan_blocks(*given), blocks=9)
+    )
+    rng, model = random.Random(4), tmp_path / "model.json"
+    held = society(rng, sorted(GRAPH), PAIRS)._replace(blocks=[], requests=[], dismissals=[])
+    dated = with_dates(rng, expected := held.expected())
+    network = random_model(rng, model, shortlist=3, vouchers=2, longest_list=6, **inputs)
+    wanted = {"rank": "learned", "limit": 3, **wanted}
+    given = {"via": True, "model": model, "people": held.records(), **wanted}
+    found = jobs.suggest_all(spark.createDataFrame(dated.to_arrow()), **given)
+    ranked = partial(learned_reference.ranked, expected, network)
+    assert rows(found) == sorted(reference.suggest_all(expected, ranked=ranked, **wanted))
+    if network.inputs.recent_hours:
+        with pytest.raises(BadInput, match="dates of friendships"):
+            jobs.suggest_all(spark.createDataFrame(PAIRS), **given)
+
+
+def test_without_a_model_it_trains_as_one_machine_would(spark, monkeypatch, tmp_path):
+    monkeypatch.setattr("graphfriends.ranking.learned.training.PEOPLE_WANTED", 1000)
+    shape = nx.powerlaw_cluster_graph(600, 4, 0.4, seed=1)
+    with_dates(random.Random(1), nx.relabel_nodes(shape, str)).write_csv(file := tmp_path / "f.csv")
+    found = jobs.suggest_all(jobs.read_friendships(spark, file, since="since"), 2, rank="learned")
+    on_one = FriendGraph.from_files(file, since="since").suggest_all(2, rank="learned")
+    assert rows(found) == sorted(on_one.rows())
 
 
 @pytest.mark.parametrize(("pairs", "min_mutual"), [("friends", 0), ("any", 2)])

@@ -35,7 +35,7 @@ class Described:
 
     def __init__(self, pairs: DataFrame, options: InputOptions, request: SuggestRequest) -> None:
         self._spark = pairs.sparkSession
-        self._snapshot = snapshot = _read(pairs, options)
+        self.snapshot = snapshot = _read(pairs, options)
         self.request = AttributeCheck(MemoryEngine(snapshot)).checked(request)
         # One more person, with no attributes, stands for all whom the table lacks.
         ids = np.append(np.arange(len(snapshot.names), dtype=np.uint32), np.uint32(NOBODY))
@@ -57,7 +57,7 @@ class Described:
         """Add those who have no friends."""
         if self._frame is None:
             return pairs
-        return pairs.union(self._frame.selectExpr("name AS person", "string(NULL) AS friend"))
+        return pairs.unionByName(self._frame.selectExpr("name AS person"), allowMissingColumns=True)
 
     def joined_to(self, people: DataFrame) -> DataFrame:
         _, *defaults = self._standing.row(-1, named=True).items()
@@ -69,10 +69,8 @@ class Described:
     def shown_with(self, rows: DataFrame) -> DataFrame:
         if not self.request.show:
             return rows
-        columns = {"suggestion": self._snapshot.names}
-        for place, attribute in enumerate(
-            map(self._snapshot.attribute, self.request.show.values())
-        ):
+        columns = {"suggestion": self.snapshot.names}
+        for place, attribute in enumerate(map(self.snapshot.attribute, self.request.show.values())):
             codes = pl.Series(np.array(attribute.codes)).replace(NULL, None)
             columns[f"shown_{place}"] = as_series(attribute.values).gather(codes)
         joined = rows.join(self._on_cluster(pl.DataFrame(columns)), "suggestion", "left")

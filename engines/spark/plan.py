@@ -28,15 +28,19 @@ class Plan:
         return math.ceil(2 * degree * self.friend_degree / self.budget)
 
 
-def plan_blocks(people_with: dict[int, int], tasks_at_once: int, budget: int) -> Plan:
+def plan_blocks(
+    people_with: dict[int, int], tasks_at_once: int, budget: int, more_lists: int = 0
+) -> Plan:
+    """`more_lists` is how many each person needs beside their friends'."""
     degrees = np.array(list(people_with), float)
     people = np.array(list(people_with.values()), float)
     entries = people * degrees
     ordinary = degrees.clip(max=max(SHARED_LIST * budget, 1))
     friend_degree = max(float((entries * ordinary).sum() / max(entries.sum(), 1)), 1)
+    needed_by = 1 + degrees * (1 + more_lists * people.sum() / max(entries.sum(), 1))
 
     def expected_entries(blocks: int) -> float:
-        reaches_the_block = 1 - (1 - 1 / blocks) ** (degrees + 1)
+        reaches_the_block = 1 - (1 - 1 / blocks) ** needed_by
         return float((people * (ordinary + 1) * reaches_the_block).sum())
 
     blocks = tasks_at_once

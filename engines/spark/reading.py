@@ -41,7 +41,8 @@ from graphfriends.loader.reader.together import decided
 from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.native.threads import in_order
 
-PARSED = "person string, friend string, sides int, summary binary"
+PARSED = "person string, friend string, since timestamp, sides int, summary binary"
+NO_MOMENT = pl.lit(None, pl.Datetime("us", "UTC"))
 FILES_DESCRIBED = 10
 FILES_AT_ONCE = 16
 
@@ -73,26 +74,31 @@ def read_pairs(spark: SparkSession, paths: Sequence[str], options: InputOptions)
     summaries = [pickle.loads(row.summary) for row in parsed.where("summary IS NOT NULL").collect()]
     _report(", ".join(paths), summaries, options)
     rows = parsed.where("summary IS NULL")
-    pairs = _by_sides(", ".join(paths), rows, summaries, options).select("person", "friend")
+    pairs = _by_sides(", ".join(paths), rows, summaries, options)
+    pairs = pairs.select(*_titles(options))
     _already_clean[id(pairs)] = pairs
     return release_with(pairs, parsed)
 
 
-def cleaned_pairs(pairs: DataFrame) -> DataFrame:
-    """Trim and check the names in a frame's first two columns, as loading them would."""
+def cleaned_pairs(pairs: DataFrame, with_dates: bool = False) -> DataFrame:
+    """Trim and check the names in a frame's first two columns, as loading them would. Dates are
+    those of a further column `since`."""
     if _already_clean.get(id(pairs)) is pairs:
         return pairs
     if len(pairs.columns) < 2:
         raise BadInput(f"A frame of friendships needs two columns; this has {pairs.columns}.")
-    two = pairs.toDF(*map(str, range(len(pairs.columns)))).select("0", "1").toDF("person", "friend")
-    parsed = _cached(
-        _parsed_tables(
-            two,
-            partial(chunks.tables, "the frame", options=InputOptions(), folders={}),
-            InputOptions(),
-        )
-    )
-    return release_with(parsed.where("summary IS NULL").select("person", "friend"), parsed)
+    places, options = [0, 1], InputOptions()
+    if with_dates and "since" in pairs.columns[2:]:
+        places, options = [0, 1, pairs.columns.index("since", 2)], InputOptions(since="since")
+    numbered = pairs.toDF(*map(str, range(len(pairs.columns))))
+    chosen = numbered.select(*map(str, places)).toDF(*_titles(options))
+    documents = partial(chunks.tables, "the frame", options=options, folders={})
+    parsed = _cached(_parsed_tables(chosen, documents, options))
+    return release_with(parsed.where("summary IS NULL").select(*_titles(options)), parsed)
+
+
+def _titles(options: InputOptions) -> list[str]:
+    return ["person", "friend", *["since"] * (options.since is not None)]
 
 
 def _cached(frame: DataFrame) -> DataFrame:
@@ -140,7 +146,8 @@ def _pairs_and_summary(document: Document, dialect: Dialect, options: InputOptio
     for frame in as_frames(export_table(snapshot)):
         sides, has_friend = np.zeros(len(frame), np.int32), frame["friend"].is_not_null().to_numpy()
         sides[has_friend] = tally.sides[done : (done := done + int(has_friend.sum()))]
-        yield frame.with_columns(sides=sides, summary=pl.lit(None, pl.Binary))
+        since = pl.col("since") if "since" in frame else NO_MOMENT
+        yield frame.with_columns(since=since, sides=sides, summary=pl.lit(None, pl.Binary))
     uncut = 0
     if isinstance(first, Rows):
         friends = first.columns(dialect.friends, onwards=False)[0]
@@ -151,7 +158,11 @@ def _pairs_and_summary(document: Document, dialect: Dialect, options: InputOptio
     )
     nothing = pl.lit(None, pl.String)
     yield pl.select(
-        person=nothing, friend=nothing, sides=pl.lit(0), summary=pl.lit(pickle.dumps(summary))
+        person=nothing,
+        friend=nothing,
+        since=NO_MOMENT,
+        sides=pl.lit(0),
+        summary=pl.lit(pickle.dumps(summary)),
     )
 
 
@@ -165,7 +176,7 @@ def _by_sides(
     pairs = (
         rows.dropna(subset="friend")
         .groupBy("person", "friend")
-        .agg((F.bit_or("sides") == BOTH_SIDES).alias("is_mutual"))
+        .agg((F.bit_or("sides") == BOTH_SIDES).alias("is_mutual"), F.min("since").alias("since"))
     )
     if tables:
         counts = {
@@ -176,7 +187,7 @@ def _by_sides(
     people = rows.selectExpr(
         "explode(array(person, friend)) AS person", "string(NULL) AS friend"
     ).dropna(subset="person")
-    return pairs.where("is_mutual").select("person", "friend").union(people.distinct())
+    return pairs.where("is_mutual").unionByName(people.distinct(), allowMissingColumns=True)
 
 
 def _report(label: str, summaries: list[Summary], options: InputOptions) -> None:

@@ -119,7 +119,8 @@ def _stands_out(columns: list[Column], height: int) -> bool:
     def looks(name: str) -> tuple[bool, ...]:
         return name[0].islower(), "@" in name, any(map(str.isdigit, name)), name.isupper()
 
-    if height >= 2 and all(looks(c.title) not in map(looks, c.sample) for c in columns):
+    are_odd = [looks(column.title) not in map(looks, column.sample) for column in columns]
+    if (height >= 2 and all(are_odd)) or (height >= ROWS_FOR_CONTRAST and any(are_odd)):
         return True
     if not ROWS_FOR_SURPRISE <= height <= 100 * CELLS_WEIGHED:
         return False

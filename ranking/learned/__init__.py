@@ -1,0 +1,1 @@
+"""The learned ranking: a shortlist, its features, and a network that scores them."""
