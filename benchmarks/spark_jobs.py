@@ -30,8 +30,9 @@ TEXTBOOK = """
     FROM ranked WHERE position <= 10"""
 
 
-def ours(session, file):
-    jobs.suggest_all(jobs.read_friendships(session, file)).write.parquet(str(OUT), "overwrite")
+def ours(session, file, **options):
+    rows = jobs.suggest_all(jobs.read_friendships(session, file), **options)
+    rows.write.parquet(str(OUT), "overwrite")
 
 
 def textbook(session, file):
@@ -39,9 +40,9 @@ def textbook(session, file):
     session.sql(TEXTBOOK, pairs=pairs).write.parquet(str(OUT), "overwrite")
 
 
-def check(file):
+def check(file, **options):
     found = pl.read_parquet(OUT / "*.parquet").sort(pl.col("person").cast(int), "position")
-    assert found.equals(FriendGraph.from_files(file).suggest_all())
+    assert found.equals(FriendGraph.from_files(file).suggest_all(**options))
     shutil.rmtree(OUT)
 
 
@@ -105,19 +106,39 @@ def with_an_executor_killed(session, file):
     print(f"\nAn executor killed in mid-job failed {lost} tasks, and the rows are the same.")
 
 
-def spark():
+def cluster():
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
-    builder = SparkSession.builder.master("local-cluster[2,1,2048]").config(
-        "spark.executor.memory", "2g"
-    )
-    with (
-        builder.config("spark.log.level", "OFF")
-        .config("spark.ui.showConsoleProgress", False)
-        .getOrCreate() as session
-    ):
-        warm_up = WORK / "warm-up.txt"
-        warm_up.write_text("".join(file_of("medium").read_text().splitlines(True)[:20_000]))
-        ours(session, warm_up)
+    settings = {
+        "spark.executor.memory": "2g",
+        "spark.log.level": "OFF",
+        "spark.ui.showConsoleProgress": False,
+    }
+    return SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+
+
+def warm_up_file():
+    file = WORK / "warm-up.txt"
+    file.write_text("".join(file_of("medium").read_text().splitlines(True)[:20_000]))
+    return file
+
+
+def learned_spark():
+    file, learned = file_of("medium"), {"rank": "learned", "model": WORK / "spark-model.json"}
+    FriendGraph.from_files(file).train(output=learned["model"])
+    with cluster() as session:
+        times = []
+        for options in ({}, learned):
+            ours(session, warm_up_file(), **options)
+        for options in ({}, learned):
+            times.append(timed(partial(ours, session, file, **options))[0])
+            check(file, **options)
+    heading("Graph", "`mutual`", "`learned`", "Ratio")
+    row("medium", *times, ratio(times[1] / times[0], at_most=4))
+
+
+def spark():
+    with cluster() as session:
+        ours(session, warm_up := warm_up_file())
         textbook(session, warm_up)
         with_an_executor_killed(session, file_of("medium"))
         ours(session, warm_up)  # its replacement is new

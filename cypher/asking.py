@@ -116,6 +116,7 @@ def score(
 def lists(
     statements: Statements,
     names: Sequence[Key],
+    with_friends: bool,
     longest: int,
     attributes: Sequence[str],
     with_dates: bool,
@@ -123,6 +124,7 @@ def lists(
     ((found,),) = statements.read(
         "ask/lists",
         names=list(names),
+        withFriends=with_friends,
         longest=longest,
         attributes=list(attributes),
         withDates=with_dates,

@@ -10,13 +10,14 @@ from graphfriends.cypher import asking, scanning
 from graphfriends.cypher.asking import FriendList, Row
 from graphfriends.graph.attribute import Attribute
 from graphfriends.graph.building import from_lists
+from graphfriends.model.arrays import Ids
 from graphfriends.model.attributes import DISCOVERABLE, FRIENDS_VISIBLE, Value
 from graphfriends.model.learned import Network
 from graphfriends.model.options import MAX_COUNT
 from graphfriends.model.requests import SuggestRequest
 from graphfriends.model.table import NULL
 from graphfriends.ranking.answers import scores_in, suggestions_in
-from graphfriends.ranking.index import Exclusions, GraphIndex
+from graphfriends.ranking.index import GraphIndex
 from graphfriends.ranking.learned.describing import describe
 from graphfriends.ranking.learned.ranking import depth
 from graphfriends.ranking.pairs import Pair
@@ -39,72 +40,77 @@ class Neighbourhood:
             return []
         stored = self._stored
         exclude = exclude + asking.unwanted(stored.statements, stored.key(name), request)
-        index, person, excluded = self._completed(name, request, exclude, [])
+        index, id_of = self._completed(name, request, exclude, [])
+        excluded = index.excluding(request, _ids(exclude, id_of))
         shown = {attribute: attribute for attribute in request.attributes}
         limit = request.limit and request.most_rows
         from_the_top = replace(request, limit=limit, offset=0, fill=None, show=shown)
         return [
             Row(one.name, one.mutual, list(one.via), one.score or 0, one.attributes)
-            for one in suggestions_in(index, person, from_the_top, excluded)
+            for one in suggestions_in(index, id_of[name], from_the_top, excluded)
         ]
 
     def scores(self, name: str, pairs: list[Pair]) -> dict[Pair, float]:
         if not self._fetch_around(name):
             return {}
-        index, _, _ = self._completed(name, None, [], [other for _, other in pairs])
+        index, _ = self._completed(name, None, [], [other for _, other in pairs])
         return scores_in(index, pairs, self._network)
 
     def _fetch_around(self, name: str) -> bool:
         """Return whether the person exists."""
-        self._fetch([name], hubs_too=True)
-        if own := self._lists.get(name):
-            friends = list(set(own.friends) - set(own.private))
-            self._fetch(friends)
-            self._hub_friends = [friend for friend in friends if self._is_unread_hub(friend)]
-        return bool(own)
+        self._read([name], with_friends=True)
+        self._hub_friends = [other for other in self._unread_hubs() if other != name]
+        if name in self._unread_hubs():
+            self._read([name], hubs_too=True)
+        return name in self._lists
 
     def _completed(
         self, name: str, request: SuggestRequest | None, exclude: list[str], others: list[str]
-    ) -> tuple[GraphIndex, int, Exclusions]:
+    ) -> tuple[GraphIndex, dict[str, int]]:
         """Fetch until every list that the kernel would walk is here."""
         network, size = self._network, depth(self._network, request) if request else 0
         request = request or SuggestRequest()
         self._fetch(others)
+        index, id_of = self._index()
         while True:
-            index, id_of = self._index()
-            ids = np.array([id_of[other] for other in exclude if other in id_of], np.uint32)
-            excluded, person = index.excluding(request, ids), np.array([id_of[name]], np.uint32)
+            excluded, person = index.excluding(request, _ids(exclude, id_of)), _ids([name], id_of)
             with barring(index, excluded) as barred:
                 found = describe(index, network.inputs, person, barred, size, request.min_mutual)
             vouchers, listed = map(index.snapshot.names_of, (found.vouchers, found.rows.suggestion))
+            is_last = not (network.inputs.trust and self._fetch(vouchers))
+            if is_last:
+                self._fetch(vouchers + listed)
+            hubs = self._unread_hubs()
             # A hub's list tops up a short list, and only it can show that another hub is on it.
             is_short = len(listed) < size or request.min_mutual > 1
-            if self._hub_friends and (is_short or any(map(self._is_unread_hub, listed + others))):
-                self._fetch(self._hub_friends, hubs_too=True)
-                self._hub_friends = []
-            elif network.inputs.trust and self._fetch(vouchers):
-                continue
-            elif not self._fetch(vouchers + listed):
+            if self._hub_friends and (is_short or hubs.intersection(listed + others)):
+                self._read(self._hub_friends, hubs_too=True)
+                self._hub_friends, is_last = [], False
+            index, id_of = self._index()
+            if is_last and hubs.isdisjoint(vouchers):  # a hub gives way to another voucher
                 self._require_inputs(index)
-                return index, id_of[name], excluded
+                return index, id_of
 
-    def _fetch(self, names: Iterable[str], hubs_too: bool = False) -> bool:
-        """Return whether anything was new. A hub's list comes only if it is asked for."""
-        if new := [name for name in dict.fromkeys(names) if hubs_too or name not in self._lists]:
-            keys, longest = (
-                list(map(self._stored.key, new)),
-                MAX_COUNT if hubs_too else self._network.inputs.longest_list,
-            )
-            with_dates = bool(self._network.inputs.recent_hours)
-            found = asking.lists(
-                self._stored.statements, keys, longest, self._attributes, with_dates
-            )
-            self._lists |= found
-            return bool(found)
-        return False
+    def _fetch(self, names: list[str]) -> bool:
+        """Return whether any list was new."""
+        known = len(self._lists)
+        if new := list(set(names) - self._lists.keys()):
+            self._read(new)
+        return len(self._lists) > known
 
-    def _is_unread_hub(self, name: str) -> bool:
-        return name in self._lists and self._lists[name].degree > len(self._lists[name].friends)
+    def _read(self, names: list[str], with_friends: bool = False, hubs_too: bool = False) -> None:
+        inputs, keys = self._network.inputs, list(map(self._stored.key, names))
+        self._lists |= asking.lists(
+            self._stored.statements,
+            keys,
+            with_friends,
+            MAX_COUNT if hubs_too else inputs.longest_list,
+            self._attributes,
+            with_dates=bool(inputs.recent_hours),
+        )
+
+    def _unread_hubs(self) -> set[str]:
+        return {name for name, one in self._lists.items() if one.degree > len(one.friends)}
 
     def _index(self) -> tuple[GraphIndex, dict[str, int]]:
         lists = self._lists.values()
@@ -142,3 +148,7 @@ class Neighbourhood:
             lambda: bool(here.dated_count) or scanning.has_dates(stored.statements),
             lambda name: bool(here.attribute(name).values or stored.values_of(name, 1, 1)),
         )
+
+
+def _ids(names: list[str], id_of: dict[str, int]) -> Ids:
+    return np.array([id_of[name] for name in names if name in id_of], np.uint32)

@@ -12,7 +12,7 @@ from graphfriends.graph.csr import Links
 from graphfriends.graph.pair_keys import first_of, pair_key, second_of
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model.arrays import NO_DATE, NOBODY, Bytes, Ids, Longs
-from graphfriends.model.names import MOST_DIGITS, name_order
+from graphfriends.model.names import MOST_DIGITS, in_name_order
 from graphfriends.native.kernel import kernel
 
 SAMPLE_SIZE = 5
@@ -134,7 +134,7 @@ def from_lists(
     """Like `merge` for clean names, without polars' threads. `since` has a date for each entry.
     Return each name's number too."""
     listed = list(chain.from_iterable(lists.values()))
-    names = sorted({*lists, *listed}, key=name_order)
+    names = in_name_order({*lists, *listed})
     id_of = dict(zip(names, range(len(names)), strict=True))
     friends = np.fromiter(map(id_of.__getitem__, listed), np.int64, len(listed))
     people = np.repeat(np.array([*map(id_of.get, lists)], int), [*map(len, lists.values())])

@@ -83,8 +83,9 @@ def test_on_a_random_graph_it_does_no_better_than_chance():
     people, friendships = 600, 6000
     graph = FriendGraph.from_files(random_pairs(people, friendships, seed=3))
     (learned,) = (one for one in graph.evaluate() if one.rank == "learned")
-    chance = 10 / (people - 1 - 2 * 0.9 * friendships / people)
-    assert abs(learned.recall - chance) < 3 * learned.recall_error < chance
+    strangers = people - 1 - 2 * 0.9 * friendships / people
+    by_chance, found = 2 * 0.1 * friendships * 10 / strangers, learned.precision * 10 * learned.people
+    assert abs(found - by_chance) < 3 * by_chance**0.5
 
 
 def test_where_nothing_can_be_learned_the_model_is_a_classic_ranking(tmp_path, caplog):

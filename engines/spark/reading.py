@@ -41,8 +41,8 @@ from graphfriends.loader.reader.together import decided
 from graphfriends.model.errors import AmbiguousInput, BadInput
 from graphfriends.native.threads import in_order
 
-PARSED = "person string, friend string, since timestamp, sides int, summary binary"
-NO_MOMENT = pl.lit(None, pl.Datetime("us", "UTC"))
+PARSED = "person string, friend string, since long, sides int, summary binary"
+NO_MOMENT = pl.lit(None, pl.Int64)
 FILES_DESCRIBED = 10
 FILES_AT_ONCE = 16
 
@@ -75,7 +75,7 @@ def read_pairs(spark: SparkSession, paths: Sequence[str], options: InputOptions)
     _report(", ".join(paths), summaries, options)
     rows = parsed.where("summary IS NULL")
     pairs = _by_sides(", ".join(paths), rows, summaries, options)
-    pairs = pairs.select(*_titles(options))
+    pairs = _selected(pairs, options)
     _already_clean[id(pairs)] = pairs
     return release_with(pairs, parsed)
 
@@ -91,14 +91,15 @@ def cleaned_pairs(pairs: DataFrame, with_dates: bool = False) -> DataFrame:
     if with_dates and "since" in pairs.columns[2:]:
         places, options = [0, 1, pairs.columns.index("since", 2)], InputOptions(since="since")
     numbered = pairs.toDF(*map(str, range(len(pairs.columns))))
-    chosen = numbered.select(*map(str, places)).toDF(*_titles(options))
+    chosen = numbered.select(*map(str, places)).toDF(*["person", "friend", "since"][: len(places)])
     documents = partial(chunks.tables, "the frame", options=options, folders={})
     parsed = _cached(_parsed_tables(chosen, documents, options))
-    return release_with(parsed.where("summary IS NULL").select(*_titles(options)), parsed)
+    return release_with(_selected(parsed.where("summary IS NULL"), options), parsed)
 
 
-def _titles(options: InputOptions) -> list[str]:
-    return ["person", "friend", *["since"] * (options.since is not None)]
+def _selected(rows: DataFrame, options: InputOptions) -> DataFrame:
+    dates = [] if options.since is None else [F.timestamp_seconds("since").alias("since")]
+    return rows.select("person", "friend", *dates)
 
 
 def _cached(frame: DataFrame) -> DataFrame:
@@ -146,7 +147,7 @@ def _pairs_and_summary(document: Document, dialect: Dialect, options: InputOptio
     for frame in as_frames(export_table(snapshot)):
         sides, has_friend = np.zeros(len(frame), np.int32), frame["friend"].is_not_null().to_numpy()
         sides[has_friend] = tally.sides[done : (done := done + int(has_friend.sum()))]
-        since = pl.col("since") if "since" in frame else NO_MOMENT
+        since = pl.col("since").dt.epoch("s") if "since" in frame else NO_MOMENT
         yield frame.with_columns(since=since, sides=sides, summary=pl.lit(None, pl.Binary))
     uncut = 0
     if isinstance(first, Rows):

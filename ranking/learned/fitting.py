@@ -10,7 +10,7 @@ from graphfriends.ranking.learned.examples import Examples
 from graphfriends.ranking.learned.network import OUTPUT_BITS
 
 UNITS, ROUNDS, BATCH, FIRST_RATE = 32, 20, 256, 0.01
-FEWEST_HITS = 20
+FEWEST_HITS, ROWS_IN_CACHE = 20, 16_000
 # Weights are held small by this much, over the number of hits: a small graph is easily memorised.
 RESTRAINT = 1000
 # Each round takes up to so many hits, and so many misses: mostly those that look like hits.
@@ -42,7 +42,9 @@ def fit(
             network.batch_size = min(BATCH, len(weights))
             network.partial_fit(features[taken], examples.is_hit[taken], weights, [False, True])
             network._optimizer.learning_rate_init = FIRST_RATE * (1 - (done + 1) / rounds)
-            chances = network.predict_proba(features)[:, 1]
+            if done % 2 == 0:
+                parts = np.array_split(features, 1 + len(features) // ROWS_IN_CACHE)
+                chances = np.concatenate([network.predict_proba(part)[:, 1] for part in parts])
         return _in_integers(inputs, network, mean, whitening)
 
 

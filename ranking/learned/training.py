@@ -95,7 +95,7 @@ def _best_length(lesson: Lesson, longest: Inputs, random: np.random.Generator) -
     free = max(length for length in SHORTLISTS if length * people <= FREE_PAIRS)
     if free == longest.shortlist:
         return free
-    if not (network := fit(longest, examples_from([lesson], longest, random), random, rounds=8)):
+    if not (network := fit(longest, examples_from([lesson], longest, random), random, rounds=5)):
         return free
     recalls = {length: 0.0 for length in SHORTLISTS if length >= free}
     for rows, features, _ in shortlists(lesson, network.inputs):
