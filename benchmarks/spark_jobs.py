@@ -116,29 +116,23 @@ def cluster():
     return SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
 
 
-def warm_up_file():
-    file = WORK / "warm-up.txt"
-    file.write_text("".join(file_of("medium").read_text().splitlines(True)[:20_000]))
-    return file
-
-
 def learned_spark():
     file, learned = file_of("medium"), {"rank": "learned", "model": WORK / "spark-model.json"}
     FriendGraph.from_files(file).train(output=learned["model"])
     with cluster() as session:
         times = []
-        for options in ({}, learned):
-            ours(session, warm_up_file(), **options)
-        for options in ({}, learned):
+        for options in ({}, learned) * 2:  # the first round warms both up
             times.append(timed(partial(ours, session, file, **options))[0])
             check(file, **options)
     heading("Graph", "`mutual`", "`learned`", "Ratio")
-    row("medium", *times, ratio(times[1] / times[0], at_most=4))
+    row("medium", *times[2:], ratio(times[3] / times[2], at_most=4))
 
 
 def spark():
     with cluster() as session:
-        ours(session, warm_up := warm_up_file())
+        warm_up = WORK / "warm-up.txt"
+        warm_up.write_text("".join(file_of("medium").read_text().splitlines(True)[:20_000]))
+        ours(session, warm_up)
         textbook(session, warm_up)
         with_an_executor_killed(session, file_of("medium"))
         ours(session, warm_up)  # its replacement is new

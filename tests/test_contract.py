@@ -16,6 +16,7 @@ from graphfriends import BadUsage, FriendGraph
 from graphfriends.cypher.statements import statement
 from graphfriends.engines import cypher as cypher_engine
 from graphfriends.engines import shortcuts
+from graphfriends.model.names import in_name_order, name_order
 from graphfriends.model.rankings import RANKINGS, Ranking
 
 THEIRS = {"label": "App `User`", "relationship": "KNOWS WELL", "key": "user id"}
@@ -130,6 +131,11 @@ def test_the_example(holding):
         ("HanMeimei", 3, ("Kate", "Lucy", "Tim"), None),
         ("LiLei", 1, ("Tim",), None),
     ]
+
+
+def test_both_ways_of_sorting_names_keep_the_one_order():
+    expected = sorted(AWKWARD_NAMES, key=reference.order)
+    assert in_name_order(set(AWKWARD_NAMES)) == sorted(AWKWARD_NAMES, key=name_order) == expected
 
 
 @pytest.mark.parametrize("limit", [1, 2])

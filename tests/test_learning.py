@@ -9,7 +9,16 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
-from helpers import FRIENDS, RANKS, on_terminal, random_model, random_pairs, run, write_pairs
+from helpers import (
+    EXPECTED,
+    FRIENDS,
+    RANKS,
+    on_terminal,
+    random_model,
+    random_pairs,
+    run,
+    write_pairs,
+)
 
 from graphfriends import BadInput, BadUsage, Evaluation, FriendGraph, ReadOnlyGraph
 from graphfriends.cli.learning import verdict
@@ -84,7 +93,10 @@ def test_on_a_random_graph_it_does_no_better_than_chance():
     graph = FriendGraph.from_files(random_pairs(people, friendships, seed=3))
     (learned,) = (one for one in graph.evaluate() if one.rank == "learned")
     strangers = people - 1 - 2 * 0.9 * friendships / people
-    by_chance, found = 2 * 0.1 * friendships * 10 / strangers, learned.precision * 10 * learned.people
+    by_chance, found = (
+        2 * 0.1 * friendships * 10 / strangers,
+        learned.precision * 10 * learned.people,
+    )
     assert abs(found - by_chance) < 3 * by_chance**0.5
 
 
@@ -182,6 +194,17 @@ def test_a_damaged_or_newer_model(tmp_path, change, message):
     model.write_text(change(text))
     with pytest.raises(BadInput, match=message):
         graph.suggest("Lily", rank="learned", model=model)
+
+
+def test_a_model_of_format_1_gives_the_scores_that_it_gave():
+    graph = FriendGraph.from_files(FRIENDS)
+    found = graph.suggest("Tom", rank="learned", model=EXPECTED / "model-format-1.json")
+    assert [(one.name, one.score) for one in found] == [
+        ("Lucy", 0.052371972),
+        ("Tim", 0.052325296),
+        ("HanMeimei", 0.043254797),
+        ("Jim", 0.031577431),
+    ]
 
 
 def test_numbers_that_would_take_a_kernel_out_of_bounds(tmp_path):
