@@ -124,6 +124,7 @@ def test_a_restore_on_the_private_server_leaves_no_byte_of_someone_forgotten(hom
         assert content(graph) == before
 
 
+@pytest.mark.slow
 def test_what_must_outlive_a_restore_does_so_though_it_comes_during_one(
     home, tmp_path, monkeypatch
 ):
@@ -210,7 +211,7 @@ def test_elsewhere_a_restore_that_is_cut_short_is_unfinished(graph, tmp_path, mo
     assert content(graph) == before
 
 
-def test_beside_a_busy_writer_a_backup_is_a_state_that_the_graph_had(graph, cypher, tmp_path):
+def test_beside_a_busy_writer_a_backup_is_a_state_that_the_graph_had(graph, driver, tmp_path):
     """Each step of the writer moves a number on in a friendship and in two attributes at once."""
     graph.load([(n, None) for n in range(50)], people={0: {"step": 0}, 49: {"step": 0}})
     graph.add("hub", 0)
@@ -221,7 +222,7 @@ def test_beside_a_busy_writer_a_backup_is_a_state_that_the_graph_had(graph, cyph
 
     def write():
         while not ended.is_set():
-            cypher(step, step=len(steps) + 1)
+            driver.execute_query(step, step=len(steps) + 1)  # it retries after a deadlock
             steps.append(None)
 
     writer = threading.Thread(target=write)

@@ -69,6 +69,7 @@ def test_a_lost_reply_changes_no_report(remote, proxy, graph, small_batches):
     assert losing_reply_to(b"friendIds", remote.load, PAIRS).new_friendships == friendships
 
 
+@pytest.mark.slow
 def test_a_graph_restarts_a_private_server_that_crashed_and_not_one_that_was_stopped(home):
     with FriendGraph.open() as graph:
         graph.load(FRIENDS)

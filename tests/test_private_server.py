@@ -124,6 +124,7 @@ def test_the_class_list_goes_with_the_pinned_jars():
     assert listed - in_jars == set()
 
 
+@pytest.mark.slow
 def test_java_uses_the_class_archive_and_passes_over_a_damaged_one(tmp_path, monkeypatch):
     (tmp_path / "classes").write_text("# A comment\norg/neo4j/cli/AdminTool\n")
     monkeypatch.setattr(class_archive, "CLASS_LIST", tmp_path / "classes")

@@ -42,6 +42,7 @@ def relationships(home):
         database.close()
 
 
+@pytest.mark.slow
 def test_livejournal_from_a_new_home_after_a_killed_import(home, public):
     file = public / "soc-LiveJournal1Adj.txt.gz"
     for kills_children in (False, True):
@@ -142,6 +143,7 @@ def test_a_swap_that_was_cut_short_is_finished(home, already_moved):
     assert [file.read_text() for file in home.neo4j.rglob("file")] == ["new", "new"]
 
 
+@pytest.mark.slow
 def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
     pairs = random_pairs(2000, 20_000, seed=1)
     file = write_pairs(tmp_path / "my friends.txt", pairs)
@@ -182,6 +184,7 @@ def test_kills_and_a_failing_disk_lose_nothing(home, tmp_path):
     assert relationships(home) == len(same(EXAMPLE + pairs)[0])
 
 
+@pytest.mark.slow
 def test_a_server_out_of_memory(home, monkeypatch):
     monkeypatch.setenv("GRAPHFRIENDS_HEAP", "150m")
     monkeypatch.setattr("graphfriends.store.batches.BATCH_SIZE", 10**7)

@@ -130,6 +130,7 @@ def test_a_learned_ranking(spark, monkeypatch, tmp_path, block_entries, inputs, 
             jobs.suggest_all(spark.createDataFrame(PAIRS), **given)
 
 
+@pytest.mark.slow
 def test_without_a_model_it_trains_as_one_machine_would(spark, monkeypatch, tmp_path):
     monkeypatch.setattr("graphfriends.ranking.learned.training.PEOPLE_WANTED", 1000)
     shape = nx.powerlaw_cluster_graph(600, 4, 0.4, seed=1)
@@ -260,6 +261,7 @@ def test_a_status_in_one_part_or_in_a_folder(spark, tmp_path):
         ("u{0},u{1}", "#u1,u2\nu3,#u1", True),
     ],
 )
+@pytest.mark.slow
 def test_a_large_file_whose_last_line_differs(spark, tmp_path, small_splits, line, last, is_read):
     lines = [line.format(n, n * 7 % 8000) for n in range(8000)]
     (tmp_path / "part-0").write_text("\n".join([*lines, last]))
@@ -280,6 +282,7 @@ def test_exclusions_are_checked(spark, friendships, tmp_path):
             jobs.suggest_all(friendships, **options)
 
 
+@pytest.mark.slow
 def test_text_split_over_tasks_reads_as_on_one_machine(spark, tmp_path, small_splits):
     table = "".join(
         f"{n},Zoë{n % 97},Zoë{n % 101},{'accepted' if n % 3 else 'no'}\n" for n in range(3000)
@@ -326,6 +329,7 @@ def test_blocks_grow_in_number_and_not_in_size():
     assert 10**8 * 21 * 21 / large.blocks == pytest.approx(10**7, rel=0.15)
 
 
+@pytest.mark.slow
 def test_the_command_on_separate_worker_processes(tmp_path):
     arguments = ("--from", FRIEND_LISTS, "--output", tmp_path / "out", "--format", "hadoop")
     done = run("common", "--all", *arguments, "--spark", "local-cluster[2,1,1024]")

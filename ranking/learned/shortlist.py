@@ -81,7 +81,7 @@ def choose_shortlist(graph: Graph, table: Table, walk: Walk, sieve: Sieve, heap:
         promise = table.signals[at + STRENGTH] * sieve.boosts[table.signals[at + VOUCHERS]]
         if beats(promise, other, worst_promise, worst) and passes(graph, table, walk, sieve, other):
             size, worst_promise, worst = push(heap, size, promise, other)
-    for place in range(walk.hubs):
+    for place in range(walk.hubs + 1 - sieve.min_mutual):  # enough hubs must be left
         hub = table.hubs[place]
         for step in range(offsets[hub], offsets[hub + 1]):
             other = np.int64(members[step])

@@ -28,7 +28,7 @@ TRUSTS, SHORTLISTS, FEWEST_VOUCHERS = (0, 2, 4), (25, 50, 100, 200), 25
 FREE_PAIRS = 8_000_000
 # Beyond that, recall must rise by a hundredth for so many more. The number of people is capped, so
 # that a huge graph too gets a long shortlist where that finds much more.
-PAIRS_A_HUNDREDTH, MOST_PEOPLE_PAID_FOR = 4_000_000, 300_000
+PAIRS_A_HUNDREDTH, MOST_PEOPLE_PAID_FOR = 3_000_000, 300_000
 
 
 def learn(snapshot: Snapshot, attributes: Sequence[str], by_time: bool, seed: int) -> Model:
