@@ -46,8 +46,9 @@ def learn(snapshot: Snapshot, attributes: Sequence[str], by_time: bool, seed: in
     hours = _recent_hours(snapshot) if by_time else 0
     inputs = replace(_by_trial(taught[0], hours, random), attributes=tuple(attributes))
     model = Model(classic, fit(inputs, examples_from(taught, inputs, random), random))
-    is_better = _recall(judged, SuggestRequest(rank=LEARNED, model=model)) > recalls[classic]
-    return model if is_better else Model(classic)
+    gain = _recall(judged, SuggestRequest(rank=LEARNED, model=model)) - recalls[classic]
+    # On a small graph, a gain of up to about this much comes by chance.
+    return model if gain > recalls[classic] ** 0.5 / 2 else Model(classic)
 
 
 def _lessons(snapshot: Snapshot, by_time: bool, random: np.random.Generator) -> list[Lesson]:
