@@ -91,7 +91,7 @@ def _is_header(titles: list[str], below: Rows, is_first: bool) -> bool | None:
     if twins:  # `hero1,hero2` is a header, and `Carla,Carlb` might be people
         return any(word[-1].isdigit() or not word.isalpha() for word in words) or None
     has_column_word = any(role_of(word) in PEOPLE_ROLES for word in words)
-    return None if has_column_word or _stands_out(columns[:2], len(below)) else False
+    return None if has_column_word or _stands_out(columns, len(below)) else False
 
 
 def _recurs(title: str, below: Rows, columns: list[Column]) -> bool:
@@ -119,8 +119,12 @@ def _stands_out(columns: list[Column], height: int) -> bool:
     def looks(name: str) -> tuple[bool, ...]:
         return name[0].islower(), "@" in name, any(map(str.isdigit, name)), name.isupper()
 
-    are_odd = [looks(column.title) not in map(looks, column.sample) for column in columns]
-    if (height >= 2 and all(are_odd)) or (height >= ROWS_FOR_CONTRAST and any(are_odd)):
+    def is_odd(column: Column) -> bool:
+        return looks(column.title) not in map(looks, column.sample)
+
+    if height >= 2 and all(map(is_odd, columns[:2])):
+        return True
+    if any(is_odd(column) for column in columns if len(column.sample) >= ROWS_FOR_CONTRAST):
         return True
     if not ROWS_FOR_SURPRISE <= height <= 100 * CELLS_WEIGHED:
         return False
