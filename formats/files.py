@@ -38,7 +38,9 @@ def whole_file(path: Path, mode: int | None = None) -> Iterator[Path]:
 
 
 @contextmanager
-def opened_whole(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
+def opened_whole(
+    path: Path, mode: int | None = None, reader_may_leave: bool = False
+) -> Iterator[BinaryIO]:
     """Open a file in the same way. `/dev/stdout` and its kind are written where they stand."""
     try:
         if (descriptor := descriptor_named(path)) is not None:
@@ -47,9 +49,9 @@ def opened_whole(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
         else:
             with whole_file(path, mode) as draft, draft.open("wb") as file:
                 yield file
-    except BrokenPipeError:
-        raise  # the reader has all that it wants
     except OSError as error:
+        if reader_may_leave and isinstance(error, BrokenPipeError):
+            raise  # the reader has all that it wants
         raise GraphFriendsError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 

@@ -56,7 +56,10 @@ class Output:
         if self.path is None:
             self._write_to_screen_or_pipe(table)
             return
-        with opened_whole(self.path) as plain, _compressing(plain, self.path) as file:
+        with (
+            opened_whole(self.path, reader_may_leave=True) as plain,
+            _compressing(plain, self.path) as file,
+        ):
             if self.format == "parquet":
                 from graphfriends.formats.frames import write_parquet
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import subprocess
 import tarfile
@@ -29,6 +30,7 @@ from graphfriends import (
     BadInput,
     DatabaseError,
     FriendGraph,
+    GraphFriendsError,
     NotConfirmed,
     UnfinishedLoad,
 )
@@ -166,6 +168,14 @@ def test_a_home_of_format_1_opens_whole(home, tmp_path, caplog):
         assert graph.clear().kept == ("Jim", "Kate", "Tom")
         assert [row[0] for row in database.read(theirs)] == ["Jim", "Kate", "Tom"]
         assert graph.attributes("Tom", ["age", "height"]) == {"Tom": {"age": 30, "height": None}}
+
+
+def test_a_backup_into_a_closed_pipe_is_an_error(graph):
+    graph.load(FRIENDS)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb"), pytest.raises(GraphFriendsError, match="Cannot write"):
+        graph.backup(f"/dev/fd/{writing}")
 
 
 def test_a_damaged_or_newer_file_changes_nothing(graph, tmp_path):
