@@ -97,9 +97,10 @@ class Engine(ABC):
         request = self._checked(request)
         network, ranking = request.network, request.ranking
         ties = self._ties(list(dict.fromkeys(pairs)), not (network or ranking.is_count))
+        if not network:
+            return scored_pairs(pairs, ties, classic_scores(ties, ranking))
         known = [(person, other) for person, other in ties.between if person != other]
-        scores = self._learned_scores(known, network) if network else classic_scores(ties, ranking)
-        return scored_pairs(pairs, ties, scores)
+        return scored_pairs(pairs, ties, self._learned_scores(known, network))
 
     def suggest(
         self, people: Iterable[Person], request: SuggestRequest

@@ -72,7 +72,7 @@ class Snapshot:
 
     @derived
     def dated_count(self) -> int:
-        return len(self.dates)
+        return 0 if self.since is None else int(np.count_nonzero(self.since != NO_DATE))
 
     @property
     def described_count(self) -> int:

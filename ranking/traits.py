@@ -28,11 +28,11 @@ def compared(attributes: Iterable[str]) -> list[str]:
 
 def held_traits(snapshot: Snapshot, attributes: Sequence[str]) -> tuple[Ids, int]:
     """Return a row of traits for each person, and how many traits there are."""
-    held, count = np.zeros((len(snapshot.names), len(attributes)), np.uint32), 1
-    for column, attribute in enumerate(map(snapshot.attribute, attributes)):
-        held[:, column] = np.where(attribute.groups > 0, attribute.groups + (count - 1), 0)
-        count += len(attribute.group_of)
-    return held, count
+    held = np.zeros((len(snapshot.names), len(attributes)), np.uint32)
+    for column, (name, first) in enumerate(_first_traits(snapshot, attributes).items()):
+        groups = snapshot.attribute(name).groups
+        held[:, column] = np.where(groups > 0, groups + first, 0)
+    return held, 1 + sum(len(snapshot.attribute(name).group_of) for name in attributes)
 
 
 def traits_of(snapshot: Snapshot, popular: Ids) -> Traits:
@@ -54,11 +54,12 @@ def traits_in(snapshot: Snapshot, values: Mapping[str, Value | None]) -> Ids:
         group = snapshot.attributes[name].group_of.get(comparable(values.get(name)), 0)
         return group and group + first
 
-    return np.array([trait(*item) for item in _first_traits(snapshot).items()], np.uint32)
+    firsts = _first_traits(snapshot, compared(snapshot.attributes))
+    return np.array([trait(*item) for item in firsts.items()], np.uint32)
 
 
-def _first_traits(snapshot: Snapshot) -> dict[str, int]:
+def _first_traits(snapshot: Snapshot, attributes: Sequence[str]) -> dict[str, int]:
     firsts, first = {}, 0
-    for name in compared(snapshot.attributes):
-        firsts[name], first = first, first + len(snapshot.attributes[name].group_of)
+    for name in attributes:
+        firsts[name], first = first, first + len(snapshot.attribute(name).group_of)
     return firsts
