@@ -6,12 +6,19 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, cast, get_args
+lazy import bz2
+lazy import gzip
+lazy import lzma
+
+lazy from rich.console import Console
 
 from graphfriends.formats.files import check_destination, opened_whole
 from graphfriends.formats.text import as_text
 from graphfriends.model.errors import BadUsage
 from graphfriends.model.options import check_choice
 from graphfriends.model.table import Table
+lazy from graphfriends.formats.frames import write_parquet
+lazy from graphfriends.formats.terminal import as_lines
 
 Format = Literal["table", "tsv", "csv", "json", "jsonl", "hadoop", "parquet"]
 
@@ -30,7 +37,7 @@ class Output:
     format: Format
 
     @classmethod
-    def choose(cls, path: str | Path | None, format: Format | None) -> "Output":
+    def choose(cls, path: str | Path | None, format: Format | None) -> Output:
         """Settle the format, so that a mistake shows before any work is done."""
         check_choice("format", format, (None, *get_args(Format)))
         if path is None or path == "-":
@@ -61,8 +68,6 @@ class Output:
             _compressing(plain, self.path) as file,
         ):
             if self.format == "parquet":
-                from graphfriends.formats.frames import write_parquet
-
                 is_draft = isinstance(plain.name, str) and Path(plain.name).is_file()
                 write_parquet(table, file, Path(plain.name).parent if is_draft else None)
             else:
@@ -72,10 +77,6 @@ class Output:
 
     def _write_to_screen_or_pipe(self, table: Table) -> None:
         if self.is_table_on_terminal:
-            from rich.console import Console
-
-            from graphfriends.formats.terminal import as_lines
-
             console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
             for line, is_heading in as_lines(table, console.width):
                 console.out(line, style="bold" if is_heading and not console.no_color else None)
@@ -86,8 +87,6 @@ class Output:
     def _write_text(self, table: Table, file: BinaryIO) -> None:
         assert self.format != "parquet"
         if self.format == "table":
-            from graphfriends.formats.terminal import as_lines
-
             file.writelines(f"{line}\n".encode() for line, _ in as_lines(table, None))
         else:
             file.writelines(as_text(table, self.format, file.isatty()))
@@ -96,16 +95,10 @@ class Output:
 def _compressing(file: BinaryIO, path: Path) -> AbstractContextManager[Any]:
     match path.suffix.lower():
         case ".gz":
-            import gzip
-
             # With no name and no time in its header, the same rows give the same bytes.
             return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
         case ".bz2":
-            import bz2
-
             return bz2.open(file, "wb")
         case ".xz":
-            import lzma
-
             return lzma.open(file, "wb")
     return nullcontext(file)

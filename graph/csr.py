@@ -1,12 +1,12 @@
 """A list of people for each person, in compressed sparse row (CSR) form."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphfriends.graph.pair_keys import first_of, pair_key, second_of
 from graphfriends.model.arrays import Ids, Longs, Mask, read_only
-from graphfriends.native.intrinsics import prefetch
+from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
 from graphfriends.native.kernel import kernel
 
 LOOKAHEAD = 24
@@ -18,14 +18,22 @@ class Links(NamedTuple):
     starts: Ids
     ends: Ids
 
-    def reversed(self) -> "Links":
+    @classmethod
+    def joined(cls, *parts: Links) -> Links:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def both_ways(self) -> Links:
+        """Each once, and sorted."""
+        return Links.joined(self, self.reversed()).distinct()
+
+    def reversed(self) -> Links:
         return Links(self.ends, self.starts)
 
-    def distinct(self) -> "Links":
+    def distinct(self) -> Links:
         keys = np.unique(pair_key(*self))
         return Links(first_of(keys).astype(np.uint32), second_of(keys).astype(np.uint32))
 
-    def take(self, chosen: Mask | slice) -> "Links":
+    def take(self, chosen: Mask | slice) -> Links:
         return Links(self.starts[chosen], self.ends[chosen])
 
 
@@ -36,7 +44,7 @@ class Csr(NamedTuple):
     members: Ids
 
     @classmethod
-    def of(cls, people: int, *links: Links) -> "Csr":
+    def of(cls, people: int, *links: Links) -> Csr:
         """List each link's end under its start, in the order given."""
         sizes = np.zeros(people, np.uint32)
         for starts, _ in links:
@@ -51,6 +59,46 @@ class Csr(NamedTuple):
 
     def list_of(self, person: int) -> Ids:
         return self.members[self.offsets[person] : self.offsets[person + 1]]
+
+    def places(self, links: Links) -> Longs:
+        """In sorted lists, find where each link's end is in its start's list, or would go."""
+        places = np.empty(len(links.starts), np.int64)
+        find_places(self, links, len(places), places)
+        return places
+
+    def holds(self, links: Links) -> Mask:
+        places = self.places(links)
+        found: Mask = places < self.offsets[1:][links.starts]
+        found[found] = self.members[places[found]] == links.ends[found]
+        return found
+
+
+def fetch_list(lists: Csr, owner: Any) -> None:
+    prefetch(lists.members, lists.offsets[owner])
+    prefetch(lists.members, lists.offsets[owner] + IDS_A_CACHE_LINE)
+
+
+def first_from(members: Ids, start: Any, end: Any, person: Any) -> Any:
+    """Return the first place in a sorted list that holds `person` or a later one."""
+    while start < end:
+        middle = (start + end) >> 1
+        start, end = (middle + 1, end) if members[middle] < person else (start, middle)
+    return start
+
+
+def is_listed(lists: Csr, owner: Any, member: Any) -> Any:
+    offsets, members = lists
+    place = first_from(members, offsets[owner], offsets[owner + 1], member)
+    return place < offsets[owner + 1] and members[place] == member
+
+
+@kernel
+def find_places(lists: Csr, links: Links, count: int, places: Longs) -> int:
+    offsets, members = lists
+    for link in range(count):
+        owner = np.int64(links.starts[link])
+        places[link] = first_from(members, offsets[owner], offsets[owner + 1], links.ends[link])
+    return 0
 
 
 @kernel

@@ -22,7 +22,7 @@ class Difference:
     links: Mapping[str, Links]
 
     @classmethod
-    def everything(cls, snapshot: Snapshot) -> "Difference":
+    def everything(cls, snapshot: Snapshot) -> Difference:
         """For when the other is not known."""
         people = np.ones(len(snapshot.names), bool)
         dates = (
@@ -32,7 +32,7 @@ class Difference:
         return cls(people, friendships, people & bool(snapshot.attributes), dates, snapshot.links)
 
     @classmethod
-    def between(cls, snapshot: Snapshot, other: Snapshot, any_date: bool = False) -> "Difference":
+    def between(cls, snapshot: Snapshot, other: Snapshot, any_date: bool = False) -> Difference:
         """A date counts if it is earlier than the other's or, with `any_date`, not the same."""
         ids, other_keys = other.ids_of(snapshot.names), other.keys()
         # Both are numbered in the order of names, so the lower person stays the lower.

@@ -4,6 +4,7 @@ import hashlib
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from types import MappingProxyType
 
 import numpy as np
@@ -11,8 +12,9 @@ import polars as pl
 
 from graphfriends.graph.attribute import Attribute
 from graphfriends.graph.csr import Csr, Links
+from graphfriends.graph.name_table import NameTable
 from graphfriends.graph.pair_keys import is_among, pair_key
-from graphfriends.model.arrays import NO_DATE, NOBODY, Ids, Longs, Mask, derived, read_only
+from graphfriends.model.arrays import NO_DATE, NOBODY, Ids, Longs, Mask, read_only
 from graphfriends.model.attributes import stored_flag
 from graphfriends.model.names import name_order
 from graphfriends.model.table import NULL
@@ -46,13 +48,13 @@ class Snapshot:
     def __len__(self) -> int:
         return len(self.low)
 
-    @derived
+    @cached_property
     def friends(self) -> Csr:
         """Everyone's friends, in the order of names."""
         upwards = Links(self.low, self.high)
         return Csr.of(len(self.names), upwards.reversed(), upwards)
 
-    @derived
+    @cached_property
     def digest(self) -> str:
         """The same for the same graph, however it was written."""
         found = hashlib.sha256(self.names.str.join("\0").item().encode())
@@ -70,7 +72,7 @@ class Snapshot:
         """Of the friendships that have one."""
         return np.empty(0, np.int64) if self.since is None else self.since[self.since != NO_DATE]
 
-    @derived
+    @cached_property
     def dated_count(self) -> int:
         return 0 if self.since is None else int(np.count_nonzero(self.since != NO_DATE))
 
@@ -103,16 +105,27 @@ class Snapshot:
         return keys
 
     def are_friends(self, pairs: Links) -> Mask:
-        low, high = np.minimum(*pairs), np.maximum(*pairs)
-        found: Mask = is_among(pair_key(low, high), self._held_keys)
+        return self.friends.holds(pairs)
+
+    def are_linked(self, type: str, pairs: Links) -> Mask:
+        """In their direction."""
+        found: Mask = is_among(pair_key(*pairs), self._link_keys[type])
         return found
 
-    @derived
-    def _held_keys(self) -> Longs:
-        return self.keys()
+    @cached_property
+    def _link_keys(self) -> dict[str, Longs]:
+        return {type: np.sort(pair_key(*links)) for type, links in self.links.items()}
+
+    @cached_property
+    def name_table(self) -> NameTable | None:
+        """Once it has been made, it also serves `known_ids`."""
+        return NameTable.of(self.names)
+
+    def place_for(self, name: str) -> int:
+        return bisect_left(self.names, name_order(name), key=name_order)
 
     def id_of(self, name: str) -> int | None:
-        place = bisect_left(self.names, name_order(name), key=name_order)
+        place = self.place_for(name)
         return place if place < len(self.names) and self.names[place] == name else None
 
     def names_of(self, ids: Ids) -> list[str]:
@@ -121,7 +134,15 @@ class Snapshot:
 
     def known_ids(self, names: Iterable[str]) -> Ids:
         """Return the numbers of those who are here. It needs none of polars' threads."""
+        table: NameTable | None = vars(self).get("name_table")
+        if table:
+            return table.known_ids(list(names))
         return np.array([id for id in map(self.id_of, names) if id is not None], np.uint32)
+
+    def numbered(self, names: Iterable[str]) -> dict[str, int]:
+        """Like `known_ids`, by name."""
+        ids = self.known_ids(names)
+        return dict(zip(self.names_of(ids), ids.tolist(), strict=True))
 
     def ids_of(self, names: pl.Series) -> Ids:
         """Return each name's number, or NOBODY."""
@@ -140,16 +161,16 @@ class Snapshot:
         """Number pairs of names, leaving out those with someone who is not here."""
         return _among_known(self.ids_of(starts), self.ids_of(ends))
 
-    def links_from(self, other: "Snapshot") -> Links:
+    def links_from(self, other: Snapshot) -> Links:
         """Return another snapshot's friendships, as far as their people are here."""
         ids = self.ids_of(other.names)
         return _among_known(ids[other.low], ids[other.high])
 
-    def with_friendships(self, kept: Mask) -> "Snapshot":
+    def with_friendships(self, kept: Mask) -> Snapshot:
         since = None if self.since is None else self.since[kept]
         return replace(self, low=self.low[kept], high=self.high[kept], since=since)
 
-    def with_people(self, kept: Mask) -> "Snapshot":
+    def with_people(self, kept: Mask) -> Snapshot:
         if kept.all():
             return self
         old_ids = np.flatnonzero(kept).astype(np.uint32)
@@ -164,13 +185,13 @@ class Snapshot:
             {type: _among_known(ids[a], ids[b]) for type, (a, b) in self.links.items()},
         )
 
-    def with_empty(self, attributes: Iterable[str]) -> "Snapshot":
+    def with_empty(self, attributes: Iterable[str]) -> Snapshot:
         """Say that nobody has these, where it says nothing of them."""
         return replace(
             self, attributes={**{a: self.attribute(a) for a in attributes}, **self.attributes}
         )
 
-    def with_attributes(self, names: pl.Series, attributes: Mapping[str, Attribute]) -> "Snapshot":
+    def with_attributes(self, names: pl.Series, attributes: Mapping[str, Attribute]) -> Snapshot:
         """Take attributes whose rows belong to these names."""
         if not attributes:
             return self

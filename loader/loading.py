@@ -25,9 +25,7 @@ from graphfriends.store.writer import Writer
 LARGE_REMOVAL = 0.1
 
 
-def load(
-    writer: Writer, sources: Sequence[Any], options: InputOptions, guard: "Guard"
-) -> LoadReport:
+def load(writer: Writer, sources: Sequence[Any], options: InputOptions, guard: Guard) -> LoadReport:
     reading = read_as(guard.kind, sources, options, writer.known)
     snapshot, scope = reading.snapshot, None
     if guard.replace:
@@ -70,7 +68,7 @@ def as_command(words: Iterable[str]) -> str:
     return os.fsencode(shlex.join(["graphfriends", *words])).decode(errors="replace")
 
 
-def _command_to_finish(reading: Reading, options: InputOptions, guard: "Guard") -> str:
+def _command_to_finish(reading: Reading, options: InputOptions, guard: Guard) -> str:
     if reading.paths or any(map(is_path, options.people)):
         paths = map(absolute, reading.paths)
         return as_command(["load", *paths, *options.as_arguments(), *guard.as_arguments()])

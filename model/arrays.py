@@ -1,7 +1,6 @@
 """The kinds of array that graphs are held in."""
 
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,23 +16,7 @@ NOBODY = 2**32 - 1
 # Dates are Unix seconds. This is later than any, so the earliest of several is their minimum.
 NO_DATE = 2**63 - 1
 
-Value = TypeVar("Value")
-
 
 def read_only(*arrays: NDArray[Any]) -> None:
     for array in arrays:
         array.flags.writeable = False
-
-
-class derived(Generic[Value]):
-    """Like `functools.cached_property`, which before Python 3.12 holds one lock for all graphs,
-    and keeps it for ever in a process that is forked meanwhile."""
-
-    def __init__(self, make: Callable[[Any], Value]) -> None:
-        self._make = make
-
-    def __get__(self, instance: Any, owner: type | None = None) -> Value:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        value: Value = vars(instance).setdefault(self._make.__name__, self._make(instance))
-        return value

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from graphfriends.model.attributes import DISPLAY_NAME, RULES, Value, comparable
 from graphfriends.model.conditions import ORDERINGS, Condition, is_slip, on_scale, value_test
-from graphfriends.model.errors import BadInput
+from graphfriends.model.errors import BadInput, stored
 from graphfriends.model.misspelling import is_form_of
 from graphfriends.model.options import MAX_COUNT
 from graphfriends.model.requests import SuggestRequest
@@ -79,9 +79,8 @@ class AttributeCheck:
     def _check_range(self, condition: Condition) -> None:
         values = self._graph.values_of(condition.column, PEOPLE_SAMPLED, FEW_VALUES)
         if values and all(on_scale(value, condition.bound()) is None for value in values):
-            raise BadInput(
-                f"--only {str(condition)!r} cannot be judged for values such as {values[0]!s:.60}."
-            )
+            which = stored(f"values such as {values[0]!s:.60}", "the values that people have")
+            raise BadInput(f"--only {str(condition)!r} cannot be judged for {which}.")
 
     def _check_unwanted(self, condition: Condition) -> None:
         for people in (PEOPLE_SAMPLED, MAX_COUNT):
@@ -90,7 +89,8 @@ class AttributeCheck:
                 return
         typed = comparable(condition.value)
         for meant in sorted({comparable(v) for v in values if is_slip(typed, comparable(v))}):
+            other = stored(repr(str(condition._replace(value=meant))), "a similar value")
             raise BadInput(
-                f"--only {str(condition)!r} leaves out nobody. Did you mean "
-                f"{str(condition._replace(value=meant))!r}? Give it once for each value."
+                f"--only {str(condition)!r} leaves out nobody. Did you mean {other}? Give it once "
+                "for each value."
             )

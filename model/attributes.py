@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from numbers import Integral, Real
 from uuid import UUID
 
-from graphfriends.model.errors import BadInput
+from graphfriends.model.errors import BadInput, stored
 from graphfriends.model.misspelling import is_misspelling
 from graphfriends.model.names import PADDING, name_text
 
@@ -97,10 +97,8 @@ def stored_flag(person: str, rule: str, value: Value | None) -> bool:
     """Judge a rule's value as the Cypher files do."""
     word = "true" if value is None else as_text(value).strip().lower()
     if word not in (YES[0], NO[0]):
-        raise BadInput(
-            f"{person!r} has {rule} = {value!r:.60}, so there is no telling who may be shown. "
-            "Make it true or false."
-        )
+        fault = stored(f"{person!r} has {rule} = {value!r:.60}", f"Someone's {rule} is unclear")
+        raise BadInput(f"{fault}, so there is no telling who may be shown. Make it true or false.")
     return word == YES[0]
 
 

@@ -1,6 +1,16 @@
 """Every error that graphfriends raises on purpose."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
+
+# While this is set, an error quotes no name or value but those that it was given. The service
+# sets it, since hints would let a caller list its users.
+discreet = ContextVar("discreet", default=False)
+
+
+def stored(quoted: str, instead: str) -> str:
+    """For a message: text that comes from the graph."""
+    return instead if discreet.get() else quoted
 
 
 class GraphFriendsError(Exception):
@@ -25,10 +35,15 @@ class AmbiguousInput(BadInput):
     """A file with two readings that give different graphs."""
 
 
+class Conflict(BadInput):
+    """An edit that a block, or a link that someone else made, stands against."""
+
+
 class UnknownPerson(GraphFriendsError):
     """A name that is not in the graph; `near` holds similar names that are."""
 
     def __init__(self, name: str, near: Sequence[str] = (), advice: str = "") -> None:
+        near = () if discreet.get() else near
         super().__init__(name, near, advice)
         self.name, self.near, self.advice = name, tuple(near), advice
 

@@ -6,8 +6,9 @@ The name is compared with the first `PEOPLE_SCANNED` people, and its `slips` are
 from collections.abc import Iterable
 from string import ascii_lowercase, digits
 from typing import NamedTuple, Protocol
+lazy from difflib import SequenceMatcher
 
-from graphfriends.model.errors import UnknownPerson
+from graphfriends.model.errors import UnknownPerson, discreet
 from graphfriends.model.names import name_order
 
 PEOPLE_SCANNED = 20_000
@@ -48,7 +49,9 @@ def candidates(directory: Directory, names: Iterable[str]) -> set[str]:
 
 
 def unknown_person(directory: Directory, name: str) -> UnknownPerson:
-    return UnknownPerson(name, nearest(name, candidates(directory, [name])))
+    return UnknownPerson(
+        name, [] if discreet.get() else nearest(name, candidates(directory, [name]))
+    )
 
 
 def fitting(hints: Hints, names: Iterable[str]) -> list[str]:
@@ -89,8 +92,6 @@ def slips(name: str) -> list[str]:
 
 def nearest(name: str, candidates: Iterable[str]) -> list[str]:
     """Return the few candidates that `name` could be a slip for, best first."""
-    from difflib import SequenceMatcher
-
     folded = name.casefold()
 
     def likeness(candidate: str) -> float:

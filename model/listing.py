@@ -34,6 +34,13 @@ def each_source(sources: Iterable[Any]) -> list[Any]:
     return found
 
 
+def split(*lists: str | None) -> list[str] | None:
+    """Take values that were given with commas, or by repeating an option."""
+    if not (given := [listed for listed in lists if listed is not None]):
+        return None
+    return [one.strip() for listed in given for one in listed.split(",") if one.strip()]
+
+
 def one_or_more(argument: str, values: Any) -> list[Any]:
     """Return a value, or those of a collection or of a table with one column."""
     if is_frame(values) or (isinstance(values, Mapping) and _holds_columns(values)):

@@ -58,7 +58,7 @@ def is_form_of(typed: str, word: str) -> bool:
 
 
 def _shared_start(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
+    return sum(takewhile(bool, map(eq, one, other, strict=False)))
 
 
 def _letters(text: str) -> str:

@@ -38,6 +38,11 @@ def name_text(person: Person) -> str:
 
 def clean_name(person: Person) -> str:
     """Return the name as it is stored: trimmed and in Unicode NFC."""
+    name = str(person) if type(person) is int else person
+    if type(name) is str and name.isascii() and name.isprintable():  # a tenth of the time
+        name = name.strip()
+        if 0 < len(name) <= MAX_NAME_BYTES:
+            return name
     name = unicodedata.normalize("NFC", name_text(person).strip(PADDING))
     if not name:
         raise BadInput("A name cannot be empty.")

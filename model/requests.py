@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack, get_args
 
-from graphfriends.model.arrays import derived
 from graphfriends.model.attributes import RULES, Value, comparable
 from graphfriends.model.conditions import Condition, Test, Where, conditions_in, value_test
 from graphfriends.model.errors import BadUsage
@@ -112,7 +112,7 @@ class SuggestRequest:
         filtered = (one.column for one in self.only)
         return list(dict.fromkeys([*filtered, *self.same, *self.show.values()]))
 
-    @derived
+    @cached_property
     def tests(self) -> dict[str, Test]:
         """What `only` asks of each attribute."""
 

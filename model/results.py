@@ -21,6 +21,19 @@ class Suggestion:
     attributes: dict[str, Value | None] = field(default_factory=dict, repr=False, hash=False)
 
 
+def suggestions_of(names: tuple[str, ...], counts: list[int]) -> list[Suggestion]:
+    """`names` has those who are suggested, and then each one's mutual friends. A frozen class's
+    own `__init__` would take longer than finding them did."""
+    found, start = [], len(counts)
+    for row, mutual in enumerate(counts):
+        found.append(one := object.__new__(Suggestion))
+        fields = one.__dict__
+        fields["name"], fields["mutual"] = names[row], mutual
+        fields["via"] = names[start : (start := start + mutual)]
+        fields["score"], fields["attributes"] = None, {}
+    return found
+
+
 @dataclass(frozen=True)
 class Score:
     """How two given people stand to each other."""
@@ -120,3 +133,15 @@ class Evaluation:
     hit_rate: float
     people: int = 0
     recall_error: float = 0.0
+
+
+@dataclass(frozen=True)
+class Health:
+    """`ready` means that every question can be answered, and every edit stored. `lag` is how many
+    seconds ago the copy in memory was last known to be current, if there is one."""
+
+    ready: bool
+    answers_from: Literal["memory", "database", "nowhere"]
+    lag: float | None = None
+    whole_reads: int = 0  # how often the replica has read the whole graph, or tried to
+    database_answers: int = 0  # how often Cypher has answered in its place

@@ -78,7 +78,7 @@ class Table:
     display_names: Callable[[list[str]], Mapping[str, str]] | None = None
 
     @classmethod
-    def of(cls, columns: Columns, records: Iterable[dict[str, Any]]) -> "Table":
+    def of(cls, columns: Columns, records: Iterable[dict[str, Any]]) -> Table:
         """Make a table from rows that are already Python values."""
         index_of: dict[str, int] = {}
         members: list[int] = []
@@ -106,7 +106,7 @@ class Table:
         return cls(columns, list(index_of), [block], values=values)
 
     @classmethod
-    def of_records(cls, records: Sequence[Any]) -> "Table":
+    def of_records(cls, records: Sequence[Any]) -> Table:
         """Make a table from dataclasses that hold only text and numbers."""
         rows = list(map(asdict, records))
         kinds = {str: Kind.NAME, int: Kind.COUNT, float: Kind.SCORE}

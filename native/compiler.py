@@ -1,6 +1,7 @@
 """Turns a kernel into an object file that needs neither Numba nor Python to run."""
 
 import inspect
+import itertools
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -22,8 +23,8 @@ def compile_to_object(
     function: Function, signature: Signature, machine: Any, entry_point: str
 ) -> bytes:
     with compiling(function):
-        entry, words = _with_flat_arguments(numba.njit(**OPTIONS)(function), signature)
-        compiled = numba.cfunc(types.int64(*words), **OPTIONS)(entry)
+        entry = _taking_words(numba.njit(**OPTIONS)(function), signature)
+        compiled = numba.cfunc(types.int64(types.CPointer(types.int64)), **OPTIONS)(entry)
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = entry_point
     for other in module.functions:
@@ -39,23 +40,36 @@ def compile_to_object(
     return bytes(machine.emit_object(module))
 
 
-def _with_flat_arguments(function: Function, signature: Signature) -> tuple[Function, list[Any]]:
-    """C has no named tuples, so write a function that puts them together again, such as
-    `lambda word0, word1, word2: function(Adjacency(word0, word1), word2)`."""
-    scope: dict[str, Any] = {"function": function}
-    words: list[Any] = []
+def _taking_words(function: Function, signature: Signature) -> Function:
+    """C has no named tuples, and ctypes is slow for each argument. So write a function that puts
+    them together from one array, as in `lambda words: function(Csr(cast(words[0], ...)))`."""
+    scope: dict[str, Any] = {"function": function, "cast": _cast}
+    places = itertools.count()
 
     def spelled(kind: Any) -> str:
         if isinstance(kind, tuple):
             scope[kind[0].__name__] = kind[0]
             return f"{kind[0].__name__}({', '.join(map(spelled, kind[1]))})"
-        is_number = isinstance(kind, str)
-        words.append(_NUMBERS[kind] if is_number else types.CPointer(numba.from_dtype(kind)))
-        return f"word{len(words) - 1}"
+        place, is_number = next(places), isinstance(kind, str)
+        scope[f"type{place}"] = (
+            _NUMBERS[kind] if is_number else types.CPointer(numba.from_dtype(kind))
+        )
+        return f"cast(words[{place}], type{place})"
 
-    call = f"function({', '.join(map(spelled, signature))})"
-    parameters = ", ".join(f"word{place}" for place in range(len(words)))
-    return eval(f"lambda {parameters}: {call}", scope), words
+    entry: Function = eval(f"lambda words: function({', '.join(map(spelled, signature))})", scope)
+    return entry
+
+
+@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+def _cast(typing: Any, word: Any, kind: Any) -> Any:
+    """Take a word's bits for an address or a number."""
+    target = kind.instance_type
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        convert = builder.inttoptr if isinstance(target, types.CPointer) else builder.bitcast
+        return convert(arguments[0], context.get_value_type(target))
+
+    return target(word, kind), emit
 
 
 def _word_at(builder: Any, array: Any, index: Any) -> Any:

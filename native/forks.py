@@ -8,18 +8,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from graphfriends.model.errors import BadUsage
-
-Value = TypeVar("Value")
 
 NAMING_SECONDS = 0.2
 
 _polars_started_in: int | None = None
 
 
-class PerProcess(Generic[Value]):
+class PerProcess[Value]:
     """A value that each process makes for itself. It goes by the process id, because some web
     servers fork without running Python's hooks."""
 

@@ -29,8 +29,8 @@ def jitted(function: Function, example: tuple[Any, ...]) -> Callable[..., int]:
         with suppress(OSError):  # without a cache, each run compiles
             folder.mkdir(parents=True, exist_ok=True)
             compiled = numba.njit(nogil=True, cache=True, **OPTIONS)(function)
-        compiled.compile(tuple(map(numba.typeof, example)))  # type: ignore[attr-defined]
-    return compiled
+        # This entry point does not look for the arguments' types again at each call.
+        return compiled.compile(tuple(map(numba.typeof, example)))  # type: ignore[attr-defined, no-any-return]
 
 
 @contextmanager

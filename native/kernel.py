@@ -14,16 +14,19 @@ import os
 import platform
 import sys
 import threading
+from array import array
 from collections.abc import Callable
-from functools import cache
-from typing import Any, Generic, ParamSpec
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
+lazy import llvmlite
 
 from graphfriends.model.options import check_choice
 from graphfriends.native.forks import PerProcess
+lazy from graphfriends.native.jit import jitted
+lazy from graphfriends.native.object_code import linked
 
-Arguments = ParamSpec("Arguments")
 # For each argument: an array's dtype, "int" or "float", or a named tuple's class and signature.
 Signature = tuple[Any, ...]
 
@@ -33,48 +36,50 @@ TESTED = {("linux", "x86_64", "0.50")}
 _compiling = PerProcess(threading.Lock)
 
 
-class kernel(Generic[Arguments]):
+class kernel[**Arguments]:
     def __init__(self, function: Callable[Arguments, int]) -> None:
         self.interpreted = function
         self._compiled: dict[Signature, tuple[Callable[..., int], bool]] = {}
 
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> int:
-        words: list[Any] = []
+        return int(self.bound(*arguments)())
+
+    def bound(self, *arguments: Any, is_brief: bool = False) -> Callable[[], int]:
+        """Fix the arguments. Looking at arrays takes longer than a small question does, and so may
+        getting the interpreter lock back: a brief call keeps it."""
+        words = array("q")
         signature = _flatten(arguments, words)
         if signature not in self._compiled:
             with _compiling.get():
                 if signature not in self._compiled:
                     self._compiled[signature] = self._compile(signature, arguments)
         function, takes_words = self._compiled[signature]
-        return int(function(*words if takes_words else arguments))
+        function = getattr(function, "keeping_lock", function) if is_brief else function
+        call = partial(function, *words.buffer_info()[:1] if takes_words else arguments)
+        vars(call)["held"] = arguments, words  # an address keeps nothing alive
+        return call
 
     def _compile(self, signature: Signature, example: Any) -> tuple[Callable[..., int], bool]:
         if uses_object_code():
             try:
-                from graphfriends.native.object_code import linked
-
                 return linked(self.interpreted, signature), True
             except Exception as error:
                 name = self.interpreted.__name__
                 logging.getLogger("graphfriends").info(
                     f"Using numba.njit for {name}: {error!r:.200}"
                 )
-        from graphfriends.native.jit import jitted
-
         return jitted(self.interpreted, example), False
 
 
 @cache
 def uses_object_code() -> bool:
-    import llvmlite
-
     chosen = os.environ.get("GRAPHFRIENDS_KERNELS") or None
     check_choice("GRAPHFRIENDS_KERNELS", chosen, (None, "njit"))
     version = ".".join(llvmlite.__version__.split(".")[:2])
     return not chosen and (sys.platform, platform.machine(), version) in TESTED
 
 
-def _flatten(arguments: tuple[Any, ...], words: list[Any]) -> Signature:
+def _flatten(arguments: tuple[Any, ...], words: array[int]) -> Signature:
     """Add each argument to `words` as a number or an address, and return their signature."""
     signature: list[Any] = []
     for argument in arguments:
@@ -87,7 +92,7 @@ def _flatten(arguments: tuple[Any, ...], words: list[Any]) -> Signature:
             signature.append((type(argument), _flatten(argument, words)))
         elif isinstance(argument, float | np.floating):
             signature.append("float")
-            words.append(float(argument))
+            words.frombytes(np.float64(argument).tobytes())
         else:
             signature.append("int")
             words.append(argument.__index__())

@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+lazy import psutil
+
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
 
@@ -20,8 +22,6 @@ def cores() -> int:
 
 
 def memory_bytes() -> int:
-    import psutil
-
     limits = [*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
     return min([psutil.virtual_memory().total, *(limit for (limit,) in limits)])
 

@@ -5,7 +5,7 @@ Importing Numba and loading its own cache takes longer than most whole jobs.
 
 import ctypes
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -15,28 +15,23 @@ import llvmlite.binding as llvm
 
 from graphfriends.native.cache import Function, announce_compiling, cache_path
 from graphfriends.native.kernel import Signature
+lazy from graphfriends.native.compiler import compile_to_object
 
 ENTRY_POINT = "graphfriends_kernel"
 CHECKSUM_BYTES = 32
 
-_C_TYPES: dict[str, Any] = {"int": ctypes.c_int64, "float": ctypes.c_double}
-
 
 def linked(function: Function, signature: Signature) -> Callable[..., int]:
-    """Return a function that takes the arguments flattened, with an address for each array."""
+    """Return a function that takes the address of the arguments' words."""
     code = _machine_code(function, signature)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    words = (_C_TYPES.get(kind, ctypes.c_void_p) for kind in _flat(signature))
-    entry: Any = ctypes.CFUNCTYPE(ctypes.c_int64, *words)(engine.get_function_address(ENTRY_POINT))
+    address = engine.get_function_address(ENTRY_POINT)
+    entry: Any = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address)
+    entry.keeping_lock = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address)
     entry.engine = engine  # it owns the memory that the code lives in
     return entry  # type: ignore[no-any-return]
-
-
-def _flat(signature: Signature) -> Iterator[Any]:
-    for kind in signature:
-        yield from _flat(kind[1]) if isinstance(kind, tuple) else [kind]
 
 
 def _described(signature: Signature) -> list[Any]:
@@ -54,8 +49,6 @@ def _machine_code(function: Function, signature: Signature) -> bytes:
             return code
 
     announce_compiling()
-    from graphfriends.native.compiler import compile_to_object
-
     code = compile_to_object(function, signature, _target_machine(), ENTRY_POINT)
     with suppress(OSError):  # without a cache, each run compiles
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,13 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from graphfriends.model.errors import BadUsage
 from graphfriends.native import machine
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 
 def thread_count() -> int:
@@ -22,7 +18,7 @@ def thread_count() -> int:
     return int(chosen)
 
 
-def in_order(
+def in_order[Piece, Result](
     work: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, but in parallel, and never far ahead of the consumer, to bound memory."""

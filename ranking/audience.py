@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from graphfriends.graph.csr import Csr, Links
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.arrays import NOBODY, Ids, Mask, derived
+from graphfriends.model.arrays import NOBODY, Ids, Mask
 from graphfriends.model.attributes import DISCOVERABLE
+from graphfriends.model.conditions import ORDERINGS
 from graphfriends.model.requests import SuggestRequest
 
 
@@ -21,7 +23,7 @@ class Audience:
     sought: Ids
     popular: Callable[[], Ids]  # the order to fill in
 
-    @derived
+    @cached_property
     def pools(self) -> Csr:
         """Each group's people, in that order."""
         popular = self.popular()
@@ -34,7 +36,12 @@ def eligible(snapshot: Snapshot, request: SuggestRequest) -> Mask:
     """Return who is discoverable and passes `only`."""
     passes = ~snapshot.hidden_by(DISCOVERABLE)
     for name, test in request.tests.items():
-        passes &= snapshot.attribute(name).where(test)
+        attribute, conditions = (
+            snapshot.attribute(name),
+            [c for c in request.only if c.column == name],
+        )
+        are_ranges = all(condition.operator in ORDERINGS for condition in conditions)
+        passes &= attribute.within(conditions, test) if are_ranges else attribute.where(test)
     return passes
 
 

@@ -10,11 +10,14 @@ from graphfriends.graph.pair_keys import first_of, second_of
 from graphfriends.model.arrays import Ids
 from graphfriends.model.requests import CommonRequest
 from graphfriends.model.table import Block, Table
+from graphfriends.native.kernel import kernel
 from graphfriends.native.threads import in_order
 from graphfriends.ranking import overlap
 from graphfriends.ranking.index import GraphIndex
 from graphfriends.ranking.rows import cut
 from graphfriends.ranking.size import announce_size, most_pairs
+
+_list_shared = kernel(overlap.list_shared)
 
 
 def common_table(index: GraphIndex, request: CommonRequest, people: Ids | None = None) -> Table:
@@ -46,7 +49,7 @@ def shared_friends(index: GraphIndex, people: Ids, others: Ids, mutual: Ids) -> 
     cursors = index.scratch.array("cursors", index.size, np.uint32)
     marks = index.scratch.array("marks", index.size, np.uint8)
     pairs = overlap.Pairs(people, others, mutual)
-    overlap.list_shared(pairs, len(people), index.friends, index.visible, marks, cursors, shared)
+    _list_shared(pairs, len(people), index.friends, index.visible, marks, cursors, shared)
     return shared[1:]
 
 

@@ -31,7 +31,7 @@ class Strangers(NamedTuple):
     marks: Bytes  # all zero between two people
 
     @classmethod
-    def of(cls, index: GraphIndex, barred: Barred) -> "Strangers":
+    def of(cls, index: GraphIndex, barred: Barred) -> Strangers:
         marks = index.scratch.array("marks", index.size, np.uint8)
         return cls(index.friends, index.visible, index.hubs, barred, marks)
 

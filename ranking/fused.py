@@ -63,24 +63,29 @@ class Walk(NamedTuple):
 def best_candidates(
     index: GraphIndex, people: Ids, request: SuggestRequest, barred: Barred
 ) -> Rows:
+    graph, scoring, counters = prepared(index, request)
+    rows = Rows.empty(int(np.minimum(index.most_candidates(people), request.most_rows).sum()))
+    count = _rank_people(people, len(people), graph, scoring, barred, counters, rows)
+    return rows.take(slice(count))
+
+
+def prepared(index: GraphIndex, request: SuggestRequest) -> tuple[Graph, Scoring, Counters]:
+    """The counters are this thread's."""
     formula, terms, array = request.ranking.fused, index.terms(request.ranking), index.scratch.array
     assert formula is not None
     best_first = index.least_connected_first if formula == JACCARD else index.friends.members
-    counters = Counters(
-        array(f"next base {formula}", 1, np.int64),
-        array(f"counts {formula}", index.size, np.uint32),
-        array(f"totals {formula}", len(terms), np.int64),
-        array("reached", index.size + 1, np.uint32),
-    )
-    graph = Graph(index.size, index.friends, index.visible, index.hubs, index.degrees)
-    scoring = Scoring(int(formula), terms, best_first, request.most_rows, request.min_mutual)
-    rows = Rows.empty(int(np.minimum(index.most_candidates[people], request.most_rows).sum()))
-    return rows.take(
-        slice(rank_people(people, len(people), graph, scoring, barred, counters, rows))
+    return (
+        Graph(index.size, index.friends, index.visible, index.hubs, index.degrees),
+        Scoring(int(formula), terms, best_first, request.most_rows, request.min_mutual),
+        Counters(
+            array(f"next base {formula}", 1, np.int64),
+            array(f"counts {formula}", index.size, np.uint32),
+            array(f"totals {formula}", len(terms), np.int64),
+            array("reached", index.size + 1, np.uint32),
+        ),
     )
 
 
-@kernel
 def rank_people(
     people: Ids,
     count: int,
@@ -118,6 +123,9 @@ def rank_people(
             rows.mutual[row] = max(counters.counts[rows.suggestion[row]] - base, 1)
             row += 1
     return row
+
+
+_rank_people = kernel(rank_people)
 
 
 def take_base(graph: Graph, scoring: Scoring, counters: Counters, person: Any) -> Any:

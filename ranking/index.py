@@ -1,30 +1,30 @@
 """What the kernels need of a graph. It is made once a graph, as each part is first used."""
 
 import threading
+import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from functools import cached_property
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from graphfriends.graph.csr import Csr, Links
+from graphfriends.graph.csr import Csr, Links, fetch_list
 from graphfriends.graph.snapshot import Snapshot
-from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs, Mask, derived
+from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs, Mask
 from graphfriends.model.attributes import FRIENDS_VISIBLE
 from graphfriends.model.learned import Inputs
 from graphfriends.model.links import BOTH_WAYS, LINK_TYPES
 from graphfriends.model.rankings import Ranking
 from graphfriends.model.requests import SuggestRequest
-from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
 from graphfriends.native.kernel import kernel
 from graphfriends.ranking.audience import Audience, groups_of
+from graphfriends.ranking.edited import Edited
 from graphfriends.ranking.traits import Traits, traits_of
 
 # A shorter list is walked faster than its bitmap would pay off.
 SMALLEST_HUB = 64
 KINDS_REMEMBERED = 16
-
-Made = TypeVar("Made")
 
 
 class Hubs(NamedTuple):
@@ -62,6 +62,7 @@ class GraphIndex:
         self.list_sizes = np.diff(self.friends.offsets).astype(np.uint32)
         self.degrees = self.list_sizes if degrees is None else np.maximum(degrees, self.list_sizes)
         self.scratch = Scratch()
+        self.edited = Edited.nobody(self.size)
         self._terms: dict[Ranking, Longs] = {}
         self._remembered: dict[object, object] = {}
 
@@ -98,7 +99,7 @@ class GraphIndex:
             self._terms[ranking] = terms
         return self._terms[ranking]
 
-    def remembered(self, key: object, make: Callable[[], Made]) -> Made:
+    def remembered[Made](self, key: object, make: Callable[[], Made]) -> Made:
         """Keep what some requests need of the graph, for the latest few kinds of request."""
         if (made := self._remembered.get(key)) is None:
             is_full = len(self._remembered) >= KINDS_REMEMBERED
@@ -106,40 +107,46 @@ class GraphIndex:
             self._remembered = {**({} if is_full else self._remembered), key: made}
         return cast(Made, made)
 
-    @derived
+    @cached_property
     def is_private(self) -> Mask:
         return self.snapshot.hidden_by(FRIENDS_VISIBLE)
 
-    @derived
+    @cached_property
     def visible(self) -> Csr:
         """Everyone's friends who may be a mutual friend. A walk's first step is always these."""
-        if not self.is_private.any():
-            return self.friends
-        offsets, members = self.friends
-        kept = ~self.is_private[members]
-        return Csr(np.append(0, kept.cumsum())[offsets], members[kept])
+        return self.only_visible(self.friends.members)
 
-    @derived
+    def only_visible(self, entries: Ids) -> Csr:
+        """Given a value for each entry of the friend lists, keep those of `visible`."""
+        if not self.is_private.any():
+            return Csr(self.friends.offsets, entries)
+        kept = Csr(np.zeros(self.size + 1, np.int64), np.empty(len(entries) + 1, np.uint32))
+        count = keep_visible(self.friends, self.size, self.is_private.view(np.uint8), entries, kept)
+        return Csr(kept.offsets, kept.members[:count])
+
+    @cached_property
     def traits(self) -> Traits:
         return traits_of(self.snapshot, self.popular)
 
-    @derived
+    @cached_property
     def paths(self) -> tuple[Longs, Longs]:
         """For each person, the total length of their friends' lists, and the longest."""
         paths, longest = np.empty((2, self.size), np.int64)
         count_paths(self.friends, self.list_sizes, self.size, paths, longest)
         return paths, longest
 
-    @derived
-    def most_candidates(self) -> Longs:
-        candidates: Longs = self.paths[0].clip(max=self.size - 1) - self.list_sizes
-        return candidates
+    def most_candidates(self, people: Ids) -> Longs:
+        if len(people) == 1:  # counting everyone's paths would take far longer than their answer
+            paths = np.array([self.list_sizes[self.friends.list_of(people[0])].sum()], np.int64)
+        else:
+            paths = self.paths[0][people]
+        return cast(Longs, paths.clip(max=self.size - 1) - self.list_sizes[people])
 
-    @derived
+    @cached_property
     def popular(self) -> Ids:
         return self._most_first(self.degrees)
 
-    @derived
+    @cached_property
     def least_connected_first(self) -> Ids:
         """The members of the friend lists, with each list sorted by degree."""
         order = np.argsort(self.degrees, kind="stable").astype(np.uint32)
@@ -147,7 +154,7 @@ class GraphIndex:
         reorder_lists(self.friends, order, self.size, filling)
         return filling.members
 
-    @derived
+    @cached_property
     def hubs(self) -> Hubs:
         people = np.flatnonzero(self.list_sizes >= max(SMALLEST_HUB, self.size // 256))
         width = self.size // 8 + 1
@@ -158,7 +165,7 @@ class GraphIndex:
         fill_bitmaps(self.friends, self.size, hubs)
         return hubs
 
-    @derived
+    @cached_property
     def _linked(self) -> Csr:
         return self._with_links([])
 
@@ -169,9 +176,10 @@ class GraphIndex:
         return Csr.of(self.size, *pairs, *forwards, *backwards)
 
     def _audience(self, request: SuggestRequest) -> Audience:
+        index = weakref.proxy(self)  # a cycle would keep an outdated graph in memory
         return self.remembered(
             (request.only, request.same),
-            lambda: Audience(*groups_of(self.snapshot, request), lambda: self.popular),
+            lambda: Audience(*groups_of(self.snapshot, request), lambda: index.popular),
         )
 
     @staticmethod
@@ -182,14 +190,13 @@ class GraphIndex:
 def hub_to_skip(friends: Csr, visible: Csr, hubs: Hubs, person: Any) -> Any:
     """Return the friend whose list is longer than all the others together, if it has a bitmap, or
     else -1. The others are about to be walked, so this also starts fetching them."""
-    offsets, members = friends
+    offsets = friends.offsets
     hub, longest, total = np.int64(-1), np.int64(0), 0
     for slot in range(visible.offsets[person], visible.offsets[person + 1]):
         friend = np.int64(visible.members[slot])
         size = offsets[friend + 1] - offsets[friend]
         total += size
-        prefetch(members, offsets[friend])
-        prefetch(members, offsets[friend] + IDS_A_CACHE_LINE)
+        fetch_list(friends, friend)
         hub, longest = (friend, size) if size > longest else (hub, longest)
     return hub if 2 * longest > total and hubs.starts[hub] >= 0 else -1
 
@@ -208,6 +215,17 @@ def reorder_lists(friends: Csr, order: Ids, count: int, filling: Csr) -> int:
             filling.members[filling.offsets[friend]] = person
             filling.offsets[friend] += 1
     return 0
+
+
+@kernel
+def keep_visible(friends: Csr, count: int, is_private: Bytes, entries: Ids, kept: Csr) -> int:
+    written = 0
+    for person in range(count):
+        for slot in range(friends.offsets[person], friends.offsets[person + 1]):
+            kept.members[written] = entries[slot]
+            written += is_private[friends.members[slot]] == 0
+        kept.offsets[person + 1] = written
+    return written
 
 
 @kernel

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphfriends.graph.csr import Csr, Links
+from graphfriends.graph.csr import Csr, Links, fetch_list, first_from, is_listed
 from graphfriends.graph.pair_keys import pair_key
 from graphfriends.model.arrays import Bytes, Ids, Longs
-from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
+from graphfriends.native.intrinsics import prefetch
 from graphfriends.native.kernel import kernel
 
 # A list this many times longer than the people sought in it is searched, not walked.
@@ -30,14 +30,6 @@ class Run(NamedTuple):
     first: int
     end: int
     first_member: Any
-
-
-def first_from(members: Ids, start: Any, end: Any, person: Any) -> Any:
-    """Return the first place in a friend list that holds `person` or a later one."""
-    while start < end:
-        middle = (start + end) >> 1
-        start, end = (middle + 1, end) if members[middle] < person else (start, middle)
-    return start
 
 
 def mark_list(lists: Csr, person: Any, marks: Bytes, value: int) -> None:
@@ -66,8 +58,7 @@ def count_shared(
             # Of two lists that are equally long, the later person's counts as the longer.
             count += (size < stop - start) | ((size == stop - start) & (friend < person))
         for place in range(count):
-            prefetch(members, offsets[members[chosen[place]]])
-            prefetch(members, offsets[members[chosen[place]]] + IDS_A_CACHE_LINE)
+            fetch_list(friends, members[chosen[place]])
         for place in range(count):
             friend = np.int64(members[chosen[place]])
             total = 0
@@ -122,12 +113,6 @@ def find_pairs(
             rows += counts[other] >= min_mutual
             counts[other] = 0
     return rows
-
-
-def is_listed(lists: Csr, owner: Any, member: Any) -> Any:
-    offsets, members = lists
-    place = first_from(members, offsets[owner], offsets[owner + 1], member)
-    return place < offsets[owner + 1] and members[place] == member
 
 
 def is_friend(friends: Csr, one: Any, two: Any) -> Any:
@@ -185,7 +170,6 @@ def scatter_from_friends(
         cursors[others[row]] = 0
 
 
-@kernel
 def list_shared(
     pairs: Pairs, count: int, friends: Csr, visible: Csr, marks: Bytes, cursors: Ids, shared: Ids
 ) -> int:

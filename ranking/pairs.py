@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED
+from graphfriends.model.links import BLOCKED, DISMISSED, FRIEND, REQUESTED
 from graphfriends.model.rankings import SCORE_UNIT, Overlap, Ranking
 from graphfriends.model.results import Relation, Score
 
 Pair = tuple[str, str]
 
-FRIEND = "FRIEND"
 # Of several that hold, the first is given.
 RELATIONS: dict[str, Relation] = {
     BLOCKED: "blocked",

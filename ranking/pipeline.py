@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from graphfriends.graph.attribute import Attribute
-from graphfriends.model.arrays import Ids, Integers, Longs, derived
+from graphfriends.model.arrays import Ids, Integers, Longs
 from graphfriends.model.rankings import SCORE_UNIT
 from graphfriends.model.requests import SuggestRequest
 from graphfriends.model.table import Block, Table, shown_title
@@ -78,21 +78,21 @@ class Ranker:
     def parts(self, people: Ids) -> list[slice]:
         """Cut people into blocks, by an estimate of each one's time and memory."""
         index, request = self.index, self.request
-        most = index.size if request.fill else index.most_candidates[people]
+        most = index.size if request.fill else index.most_candidates(people)
         rows = np.broadcast_to(np.minimum(most, request.most_rows), people.shape)
         announce_size(int(rows.sum()))
         paths, longest = (counts[people] for counts in index.paths)
         weights: Longs = 1 + rows + (paths - longest) // PATHS_A_ROW
         if request.network:
-            weights += index.most_candidates[people].clip(max=depth(request.network, request))
+            weights += index.most_candidates(people).clip(max=depth(request.network, request))
             weights += request.network.inputs.vouchers // 4
         elif not self._is_fused:
-            weights += index.most_candidates[people]
+            weights += index.most_candidates(people)
         if request.via:
             weights += np.minimum(paths, rows * index.list_sizes[people]) // 4
         return cut(weights)
 
-    @derived
+    @cached_property
     def _shown(self) -> dict[str, Attribute]:
         return {
             shown_title(asked): self.index.snapshot.attribute(stored)

@@ -1,15 +1,11 @@
 """Filling, for an engine that must ask for the best-connected people a few at a time."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Person = TypeVar("Person")
-Filled = TypeVar("Filled")
 
 GROWTH = 8
 
 
-def from_enough_popular(
+def from_enough_popular[Person, Filled](
     first: Callable[[int], list[Person]],
     depth: int,
     fill: Callable[[list[Person]], Filled],

@@ -22,11 +22,11 @@ class Rows(NamedTuple):
     score: Longs
 
     @classmethod
-    def empty(cls, count: int) -> "Rows":
+    def empty(cls, count: int) -> Rows:
         person, position, suggestion, mutual = np.empty((4, count), np.uint32)
         return cls(person, position, suggestion, mutual, np.empty(count, np.int64))
 
-    def take(self, chosen: slice | Mask | Integers) -> "Rows":
+    def take(self, chosen: slice | Mask | Integers) -> Rows:
         return Rows._make(column[chosen] for column in self)
 
 
@@ -61,4 +61,4 @@ def cut(weights: Integers) -> list[slice]:
     weight = int(np.clip(totals[-1] // (8 * thread_count()), SMALLEST_BLOCK, BLOCK_ROWS))
     ends = np.searchsorted(totals, np.arange(weight, totals[-1], weight), side="right")
     bounds = sorted({0, *ends.tolist(), len(weights)})
-    return list(map(slice, bounds, bounds[1:]))
+    return list(map(slice, bounds, bounds[1:], strict=False))

@@ -27,6 +27,7 @@ def most_pairs(index: GraphIndex) -> int:
 
 def stats(index: GraphIndex) -> Stats:
     degrees = index.list_sizes if index.size else np.zeros(1)
+    candidates = index.most_candidates(index.everyone())
     return Stats(
         people=index.size,
         friendships=len(index.snapshot),
@@ -34,8 +35,8 @@ def stats(index: GraphIndex) -> Stats:
         mean_friends=round(float(degrees.mean()), 3),
         median_friends=float(np.median(degrees)),
         max_friends=int(degrees.max()),
-        suggest_all_rows=int(index.most_candidates.clip(max=SuggestRequest().limit).sum()),
-        suggest_all_unlimited_rows=int(index.most_candidates.sum()),
+        suggest_all_rows=int(candidates.clip(max=SuggestRequest().limit).sum()),
+        suggest_all_unlimited_rows=int(candidates.sum()),
         common_friends_rows=len(index.snapshot),
         common_any_rows=most_pairs(index),
     )

@@ -23,7 +23,7 @@ class Tallies(NamedTuple):
 
 def candidates(index: GraphIndex, people: Ids, request: SuggestRequest, barred: Barred) -> Rows:
     """Return every friend of a friend who may be suggested, with the total as their score."""
-    rows, array = Rows.empty(int(index.most_candidates[people].sum())), index.scratch.array
+    rows, array = Rows.empty(int(index.most_candidates(people).sum())), index.scratch.array
     tallies = Tallies(
         array("mutual", index.size, np.uint32),
         array("totals", index.size, np.int64),

@@ -31,7 +31,7 @@ class Column:
         self.cells, self._filled = cells, cells[cells.lengths > 0]
 
     @classmethod
-    def of(cls, rows: Rows, index: int, title: str = "") -> "Column":
+    def of(cls, rows: Rows, index: int, title: str = "") -> Column:
         return cls(rows.column(index), index, title)
 
     @cached_property
@@ -85,12 +85,12 @@ class Column:
         numbers = self.cells[:CELLS_WEIGHED].strings().cast(pl.Int64, strict=False)
         return not numbers.has_nulls() and bool((np.diff(numbers.to_numpy()) == 1).all())
 
-    def determines(self, other: "Column") -> bool:
+    def determines(self, other: Column) -> bool:
         """Does each of its values go with only one of the other's, as an id does with a name?"""
         both = pl.DataFrame([self.cells.strings().alias("a"), other.cells.strings().alias("b")])
         return both.n_unique() == both["a"].n_unique()
 
-    def overlap(self, other: "Column") -> float:
+    def overlap(self, other: Column) -> float:
         """The share of the smaller set of names that the larger has too. A column that only
         repeats the other, row for row, has none."""
         mine, theirs = (one.cells[:CELLS_WEIGHED].strings() for one in (self, other))

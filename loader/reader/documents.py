@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import polars as pl
+lazy import fastexcel
 
 from graphfriends.loader.reader.cutting import CutText
 from graphfriends.loader.reader.decoding import Decoder, blocks_of
@@ -88,8 +89,6 @@ def _parquet_frames(label: str, data: bytes) -> Iterator[pl.DataFrame]:
 
 
 def _sheets(label: str, data: bytes, wanted: str | None) -> Iterator[tuple[str, Rows]]:
-    import fastexcel
-
     with _read_by_library(label, "xlsx"):
         _refuse_enormous_sheet(label, data)
         book = fastexcel.read_excel(data)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+lazy import networkx as nx
+
 from graphfriends.loader.reader.document import Document
 from graphfriends.loader.reader.frames import from_frames
 from graphfriends.loader.reader.json_shapes import records_frame
@@ -64,8 +66,6 @@ def from_graph_format(
 
 
 def _parsed(format: str, text: str) -> Any:
-    import networkx as nx
-
     if format == "GML":
         # Otherwise a friendship that is there twice is an error.
         text = re.sub(r"(?m)^\s*multigraph\s+\d", "", text)

@@ -60,7 +60,7 @@ class InputOptions:
             raise BadUsage("--id and --attributes are about a file of people: add --people FILE.")
 
     @classmethod
-    def of(cls, **given: Unpack[InputKeywords]) -> "InputOptions":
+    def of(cls, **given: Unpack[InputKeywords]) -> InputOptions:
         parsed: dict[str, Any] = {**given, "where": conditions_in(given.get("where") or ())}
         missing = given.get("missing")
         parsed["missing"] = (

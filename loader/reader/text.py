@@ -57,7 +57,7 @@ class Text:
             place += f", line {self.first_line + breaks[0] + breaks[1] - breaks[2]}"
         return BadInput(f"{place}: {problem}" + (f": {shown!r}." if shown else "."), advice)
 
-    def lines(self, markers: str, name_starts: str = "") -> tuple["Spans", Masks]:
+    def lines(self, markers: str, name_starts: str = "") -> tuple[Spans, Masks]:
         """Return the lines that are not empty, and the separators on each.
 
         `markers` start comments; those that also start names need a space after them.
@@ -72,7 +72,7 @@ class Text:
         count = self._found_lines(markers, "")[0]
         return -count - 1 if count < 0 else None
 
-    def _found_lines(self, markers: str, name_starts: str) -> tuple[int, "Spans", Masks]:
+    def _found_lines(self, markers: str, name_starts: str) -> tuple[int, Spans, Masks]:
         levels = np.zeros(256, np.uint8)
         levels[list(markers.encode())] = 2
         levels[list(name_starts.encode())] = 1
@@ -91,14 +91,14 @@ class Spans:
     ends: Offsets
 
     @classmethod
-    def of(cls, strings: pl.Series, label: str = "", is_literal: bool = False) -> "Spans":
+    def of(cls, strings: pl.Series, label: str = "", is_literal: bool = False) -> Spans:
         lengths = strings.str.len_bytes().to_numpy()
         ends = (np.cumsum(lengths + 1) - 1).astype(np.uint32)
         content = strings.str.join("\n").cast(pl.Binary).item()
         return cls(Text(label, content, None, is_literal), ends - lengths, ends)
 
     @classmethod
-    def of_joined(cls, lists: pl.Series) -> "Spans":
+    def of_joined(cls, lists: pl.Series) -> Spans:
         """Return the members of lists that are joined by NULs."""
         joined = (lists + "\0").str.join("").item().encode()
         ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0).astype(np.uint32)
@@ -108,7 +108,7 @@ class Spans:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, chosen: slice | NDArray[Any]) -> "Spans":
+    def __getitem__(self, chosen: slice | NDArray[Any]) -> Spans:
         starts, ends = (np.ascontiguousarray(edge[chosen]) for edge in (self.starts, self.ends))
         return Spans(self.text, starts, ends)
 
@@ -122,7 +122,7 @@ class Spans:
     def first_bytes(self) -> NDArray[np.uint8]:
         return np.where(self.ends > self.starts, self.text.bytes[self.starts], 0)
 
-    def spread(self, most: int) -> "Spans":
+    def spread(self, most: int) -> Spans:
         """Return some spans, evenly from first to last."""
         return self[:: -(-len(self) // most) or 1]
 
@@ -131,7 +131,7 @@ class Spans:
         scan.find_kinds(self.text.bytes, self.starts, self.ends, len(self), kinds)
         return kinds
 
-    def split(self, separators: int, fallback: int = 0) -> "Rows":
+    def split(self, separators: int, fallback: int = 0) -> Rows:
         firsts = np.empty(len(self) + 1, np.uint32)
         starts, ends = np.empty((2, self.text.most_cells + len(self)), np.uint32)
         spans = (self.text.bytes, self.starts, self.ends, len(self))
@@ -161,7 +161,7 @@ class Spans:
         numbers = vocabulary.number(self)
         return cleaned(vocabulary.words(), self.text.is_literal), numbers
 
-    def unquoted(self) -> "Spans":
+    def unquoted(self) -> Spans:
         """Return the same cells without their quotes, so that they can be split further."""
         is_plain = not self.text.is_literal and scan.QUOTE not in self.first_bytes()
         return self if is_plain else Spans.of(self.strings())
@@ -178,7 +178,7 @@ class Rows:
     numbers: Offsets | None = None  # of the rows in a typed table, which has no lines
 
     @classmethod
-    def of(cls, label: str, columns: list[pl.Series], numbers: Offsets) -> "Rows":
+    def of(cls, label: str, columns: list[pl.Series], numbers: Offsets) -> Rows:
         cells = Spans.of(pl.concat([pl.Series(dtype=pl.String), *columns]), label, is_literal=True)
         width, height = len(columns), len(numbers)
         starts, ends = (
@@ -195,7 +195,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __getitem__(self, chosen: slice | Mask) -> "Rows":
+    def __getitem__(self, chosen: slice | Mask) -> Rows:
         numbers = None if self.numbers is None else self.numbers[chosen]
         if isinstance(chosen, slice):
             start, stop, _ = chosen.indices(len(self))

@@ -22,13 +22,18 @@ def sides_of(source: Any) -> Sides:
     """Take a networkx graph, a mapping of lists, or pairs."""
     if hasattr(source, "adjacency"):
         return sides_of_lists(list(source.adjacency()))
-    if isinstance(source, Mapping):
+    if isinstance(source, Mapping) and not _is_edge_view(source):
         return sides_of_lists(list(source.items()))
     if not isinstance(source, Iterable):
         raise BadInput(f"Cannot load {source!r:.60}: give a path, pairs, a frame or a graph.")
     label = label_of(source)
     pairs = source.tolist() if hasattr(source, "tolist") else listed(label, source)
     return sides_of_pairs(label, pairs)
+
+
+def _is_edge_view(source: Mapping[Any, Any]) -> bool:
+    """networkx's `graph.edges` maps pairs to their attributes."""
+    return isinstance(next(iter(source), None), tuple)
 
 
 def sides_of_pairs(label: str, pairs: list[Any]) -> Sides:
@@ -48,7 +53,7 @@ def sides_of_lists(lists: list[tuple[Any, Any]]) -> Sides:
         )
 
     friends = list(map(members, map(itemgetter(1), lists)))
-    people = map(repeat, map(itemgetter(0), lists), map(len, friends))
+    people = map(repeat, map(itemgetter(0), lists), map(len, friends), strict=True)
     return list(chain.from_iterable(people)), list(chain.from_iterable(friends))
 
 

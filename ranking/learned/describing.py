@@ -10,6 +10,7 @@ from graphfriends.graph.csr import Csr, Links
 from graphfriends.model.arrays import NO_DATE, Ids, Longs
 from graphfriends.model.learned import LONGEST_SHORTLIST, Inputs
 from graphfriends.model.table import UNIX_EPOCH
+from graphfriends.ranking.edited import LIST
 from graphfriends.ranking.index import GraphIndex
 from graphfriends.ranking.learned import features
 from graphfriends.ranking.learned.features import Asked, Described, Features
@@ -52,7 +53,7 @@ def describe(
     others = Csr(np.zeros(count + 1, np.int64), np.empty(0, np.uint32))
     if also:
         others = Csr.of(count, Links(people.searchsorted(also.starts).astype(np.uint32), also.ends))
-    most = int(index.most_candidates[people].clip(max=size).sum()) + len(others.members)
+    most = int(index.most_candidates(people).clip(max=size).sum()) + len(others.members)
     out = Described(
         Rows.empty(most),
         inputs.width,
@@ -62,6 +63,7 @@ def describe(
         array(f"holders {inputs.attributes}", traits, np.uint32),
     )
     found = slice(features.describe(Asked(people, count, others), graph, table, sieve, out))
+    index.edited.refuse(LIST, out.vouchers, out.rows.suggestion[found])
     return Description(
         out.rows.take(found), out.features.reshape(-1, inputs.width)[found], out.vouchers
     )
@@ -71,9 +73,8 @@ def _graph(index: GraphIndex, inputs: Inputs) -> tuple[Graph, int]:
     snapshot = index.snapshot
     hours = visible_hours = np.empty(0, np.uint32)
     if inputs.recent_hours:
-        hours = visible_hours = _listed_hours(index)
-        if index.visible is not index.friends:
-            visible_hours = hours[~index.is_private[index.friends.members]]
+        hours = _listed_hours(index)
+        visible_hours = index.only_visible(hours).members
     traits, count = held_traits(snapshot, inputs.attributes)
     graph = Graph(
         index.friends,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphfriends.graph.csr import Csr
+from graphfriends.graph.csr import Csr, fetch_list
 from graphfriends.model.arrays import Ids, Longs
 from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
 from graphfriends.native.kernel import kernel
@@ -23,7 +23,6 @@ from graphfriends.ranking.learned.surroundings import (
     Table,
     Walk,
     clear,
-    fetch_list,
     mutual_count,
     newest_hour,
     recency,

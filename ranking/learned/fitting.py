@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from sklearn.neural_network import MLPClassifier
+lazy from threadpoolctl import threadpool_limits
 
 from graphfriends.model.learned import LARGEST_BIAS, LARGEST_OUTPUT, UNIT_WEIGHT, Inputs, Network
 from graphfriends.ranking.learned.examples import Examples
@@ -27,9 +29,6 @@ def fit(
     """Return None if too few hidden friendships were shortlisted to learn anything."""
     if (hits := np.count_nonzero(examples.is_hit & (examples.lists > 0))) < FEWEST_HITS:
         return None
-    from sklearn.neural_network import MLPClassifier
-    from threadpoolctl import threadpool_limits
-
     seed = int(random.integers(2**32))
     decay = RESTRAINT / hits
     network = MLPClassifier(UNITS, alpha=decay, learning_rate_init=FIRST_RATE, random_state=seed)

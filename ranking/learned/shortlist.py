@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphfriends.graph.csr import fetch_list
 from graphfriends.model.arrays import Bytes, Longs
 from graphfriends.ranking.heap import Heap, beats, push, sort_best_first
 from graphfriends.ranking.learned.surroundings import (
@@ -19,7 +20,6 @@ from graphfriends.ranking.learned.surroundings import (
     Graph,
     Table,
     Walk,
-    fetch_list,
     mutual_count,
     with_row,
 )

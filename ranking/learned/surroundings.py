@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphfriends.graph.csr import Csr
+from graphfriends.graph.csr import Csr, fetch_list, is_listed
 from graphfriends.model.arrays import Ids, Longs, Mask
 from graphfriends.model.learned import LONGEST_LIST
-from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
 
 PATHS = 0  # how many paths of two steps lead here
 SHARE = 1  # the same, each divided by the degree of the friend on it
@@ -74,11 +73,6 @@ def with_row(table: Table, rows: Any, person: Any) -> tuple[Any, Any]:
 
 def signals_of(table: Table, person: Any) -> Any:
     return np.int64(table.row_of[person]) * SIGNALS
-
-
-def fetch_list(lists: Csr, owner: Any) -> None:
-    prefetch(lists.members, lists.offsets[owner])
-    prefetch(lists.members, lists.offsets[owner] + IDS_A_CACHE_LINE)
 
 
 def recency(graph: Graph, now: Any, hour: Any) -> Any:
@@ -147,11 +141,3 @@ def mutual_count(graph: Graph, table: Table, hubs: Any, other: Any) -> Any:
     for place in range(hubs):
         mutual += is_listed(graph.friends, other, table.hubs[place])
     return mutual
-
-
-def is_listed(lists: Csr, owner: Any, member: Any) -> Any:
-    low, high = lists.offsets[owner], lists.offsets[owner + 1]
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if lists.members[middle] < member else (low, middle)
-    return low < lists.offsets[owner + 1] and lists.members[low] == member
