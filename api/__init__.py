@@ -1,11 +1,10 @@
 """Mutual friends and friend suggestions, from friend lists, on Neo4j."""
 
-from typing import TYPE_CHECKING, Any
-
 from graphfriends.model.errors import (
     AmbiguousInput,
     BadInput,
     BadUsage,
+    Conflict,
     DatabaseError,
     GraphFriendsError,
     NoGraph,
@@ -18,25 +17,28 @@ from graphfriends.model.errors import (
 from graphfriends.model.results import (
     Backup,
     Evaluation,
+    Health,
     LoadReport,
     Removed,
     Score,
     Stats,
     Suggestion,
 )
-
-if TYPE_CHECKING:
-    from graphfriends._friend_graph import FriendGraph
+lazy from graphfriends._awaitable import AsyncFriendGraph
+lazy from graphfriends._friend_graph import FriendGraph
 
 __all__ = [
     "AmbiguousInput",
+    "AsyncFriendGraph",
     "Backup",
     "BadInput",
     "BadUsage",
+    "Conflict",
     "DatabaseError",
     "Evaluation",
     "FriendGraph",
     "GraphFriendsError",
+    "Health",
     "LoadReport",
     "NoGraph",
     "NotConfirmed",
@@ -49,12 +51,3 @@ __all__ = [
     "UnfinishedLoad",
     "UnknownPerson",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    # Every command and every Spark worker imports this package, and most need only part of it.
-    if name == "FriendGraph":
-        from graphfriends._friend_graph import FriendGraph
-
-        return FriendGraph
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,9 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
+
+lazy import neo4j
 
 from graphfriends._questions import Questions
 from graphfriends.cypher.statements import Schema, Statements
@@ -13,7 +17,6 @@ from graphfriends.engines.engine import Engine
 from graphfriends.formats.files import check_destination, opened_whole
 from graphfriends.loader.reader.options import InputKeywords, InputOptions
 from graphfriends.loader.reader.overlap import refuse_output_in_input
-from graphfriends.model.arrays import derived
 from graphfriends.model.attributes import Value
 from graphfriends.model.errors import BadUsage, ReadOnlyGraph
 from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED, LinkKind
@@ -23,9 +26,15 @@ from graphfriends.model.requests import EvaluateRequest, attribute_list
 from graphfriends.model.results import Backup, Evaluation, LoadReport, Removed
 from graphfriends.store.stored_graph import StoredGraph
 from graphfriends.store.writer import Writer
-
-if TYPE_CHECKING:
-    import neo4j
+lazy from graphfriends.engines.memory import MemoryEngine
+lazy from graphfriends.engines.replica.engine import ReplicaEngine
+lazy from graphfriends.loader.loading import Guard, as_command, load, read_as, require_yes
+lazy from graphfriends.loader.reader.read import read
+lazy from graphfriends.server.database import Database
+lazy from graphfriends.server.home import Home
+lazy from graphfriends.store import backup_file, backups
+lazy from graphfriends.store.backup_file import read_backup
+lazy from graphfriends.store.browser import browser_url
 
 
 class FriendGraph(Questions):
@@ -44,22 +53,24 @@ class FriendGraph(Questions):
         auth: Any = None,
         *,
         database: str | None = None,
-        driver: "neo4j.Driver | None" = None,
+        driver: neo4j.Driver | None = None,
         home: str | Path | None = None,
         timeout: float | None = None,
         label: str | None = None,
         relationship: str | None = None,
         key: str | None = None,
+        replica: bool = False,
+        max_lag: float = 5,
     ) -> Self:
         """Open the graph in a Neo4j: at `uri`, through your own `driver`, at NEO4J_URI, or else
         in the private server, which starts when it is first needed.
 
         The server ends any statement that runs past `timeout` seconds. `label`, `relationship`
         and `key` name a graph of your own, which is only ever read.
-        """
-        from graphfriends.server.database import Database
-        from graphfriends.server.home import Home
 
+        With `replica`, a copy in memory answers. A write through this graph shows at once, and
+        anyone else's within `max_lag` seconds.
+        """
         given = {"label": label, "relationship": relationship, "key": key}
         chosen = {
             part: value or os.environ.get(f"GRAPHFRIENDS_{part.upper()}")
@@ -69,7 +80,9 @@ class FriendGraph(Questions):
         connection = Database(uri, auth, database, driver, Home(home) if home else None, timeout)
         try:
             stored = StoredGraph(Statements(connection, schema))
-            return cls(CypherEngine(stored), stored)
+            if not replica:
+                return cls(CypherEngine(stored), stored)
+            return cls(ReplicaEngine(stored, max_lag), stored)
         except BaseException:
             connection.close()
             raise
@@ -77,9 +90,6 @@ class FriendGraph(Questions):
     @classmethod
     def from_files(cls, *sources: Any, **options: Unpack[InputKeywords]) -> Self:
         """Hold a graph in memory, with no database and no Java. It takes what `load` takes."""
-        from graphfriends.engines.memory import MemoryEngine
-        from graphfriends.loader.reader.read import read
-
         reading = read(sources, chosen := InputOptions.of(**options))
         for note in reading.notes():
             logging.getLogger("graphfriends").info(note)
@@ -92,14 +102,11 @@ class FriendGraph(Questions):
         *sources: Any, kind: LinkKind | None = None, **options: Unpack[InputKeywords]
     ) -> LoadReport:
         """Report what `load` would read, with no database."""
-        from graphfriends.loader.loading import read_as
-
         return read_as(kind, sources, InputOptions.of(**options)).report()
 
     def close(self) -> None:
         """Close what `open` opened. The private server keeps running."""
-        if self._stored:
-            self._stored.statements.database.close()
+        self._engine.close()
 
     def __enter__(self) -> Self:
         return self
@@ -129,50 +136,57 @@ class FriendGraph(Questions):
         `confirm`: True, or a function that is given the question and answers it. `max_removed`
         takes the place of both: up to that share is removed unasked, and more is refused.
         """
-        from graphfriends.loader.loading import Guard, load
-
         guard = Guard(str(self._writer), kind, replace, confirm, max_removed)
-        return load(self._writer, sources, InputOptions.of(**options), guard)
+        with self._changing() as writer:
+            return load(writer, sources, InputOptions.of(**options), guard)
 
     def add(self, person: Person, friend: Person) -> bool:
         """Add one friendship, and its people if need be. Return whether it is new. A block
         between them is an error."""
-        return self._writer.add(person, friend)
+        with self._changing(person, friend) as writer:
+            return writer.add(person, friend)
 
     def remove(self, person: Person, friend: Person) -> bool:
         """Remove one friendship, and keep both people. Return whether they were friends."""
-        return self._writer.remove(person, friend)
+        with self._changing(person, friend) as writer:
+            return writer.remove(person, friend)
 
     def dismiss(self, person: Person, other: Person, *, undo: bool = False) -> bool:
         """Never suggest `other` to `person`. Return whether that changed anything."""
-        return self._writer.link(DISMISSED, person, other, undo)
+        with self._changing(person, other) as writer:
+            return writer.link(DISMISSED, person, other, undo)
 
     def block(self, person: Person, other: Person, *, undo: bool = False) -> bool:
         """End their friendship, refuse a new one, and suggest neither to the other. Return whether
         the block is new, or with `undo` whether there was one."""
-        return self._writer.link(BLOCKED, person, other, undo)
+        with self._changing(person, other) as writer:
+            return writer.link(BLOCKED, person, other, undo)
 
     def request(self, person: Person, other: Person, *, undo: bool = False) -> bool:
         """Note that `person` has asked `other`, so that neither is suggested to the other. Return
         whether that changed anything: between friends, or across a block, it does not."""
-        return self._writer.link(REQUESTED, person, other, undo)
+        with self._changing(person, other) as writer:
+            return writer.link(REQUESTED, person, other, undo)
 
     def set_person(self, person: Person, /, **values: Value | None) -> bool:
         """Set attributes, adding the person if need be. None or "" removes one. Return whether
         that changed anything."""
-        return self._writer.set_person(person, values)
+        with self._changing(person) as writer:
+            return writer.set_person(person, values)
 
     def forget(self, person: Person) -> None:
         """Erase a person, with every relationship and property that they have. Later loads skip
         them, until `add`, `set_person` or `clear`. It may be repeated."""
-        self._writer.forget(person)
+        with self._changing(person, reaches_others=True) as writer:
+            writer.forget(person)
 
     def is_forgotten(self, person: Person) -> bool:
         return self._writer.is_forgotten(person)
 
     def clear(self) -> Removed:
         """Erase all that graphfriends wrote. People who carry anything else stay."""
-        return self._writer.clear()
+        with self._changing() as writer:
+            return writer.clear()
 
     def train(
         self,
@@ -195,7 +209,8 @@ class FriendGraph(Questions):
             with opened_whole(Path(output)) as file:
                 file.write(model.to_json().encode())
         elif self._stored:
-            self._writer.keep_model(model)
+            with self._changing() as writer:
+                writer.keep_model(model)
         if not model.network:
             logging.getLogger("graphfriends").info(
                 f"Learning did not beat {model.classic} here, so the model is that ranking."
@@ -205,8 +220,6 @@ class FriendGraph(Questions):
     def backup(self, path: str | Path) -> Backup:
         """Save all that graphfriends stored, as it was at one moment, to a file that only its
         owner can read."""
-        from graphfriends.store import backup_file, backups
-
         if self._stored is None or not self._stored.is_ours:
             raise BadUsage(
                 "A backup holds what graphfriends stored, and it did not store this graph."
@@ -219,16 +232,15 @@ class FriendGraph(Questions):
     def restore(self, path: str | Path, *, confirm: bool | Callable[[str], bool] = False) -> Backup:
         """Put a backup in place of the graph. If that has people, it needs `confirm`, as in `load`.
         Whoever has been forgotten since stays so."""
-        from graphfriends.loader.loading import as_command, require_yes
-        from graphfriends.store.backup_file import read_backup
 
         def approve(people: int, friendships: int) -> None:
             require_yes(
                 confirm, f"replace {people:,} people and {friendships:,} friendships in {self}"
             )
 
-        writer, command = self._writer, as_command(["restore", os.path.abspath(path)])
-        return writer.restore(read_backup(Path(path)), command, approve)
+        command = as_command(["restore", os.path.abspath(path)])
+        with self._changing() as writer:
+            return writer.restore(read_backup(Path(path)), command, approve)
 
     def unfinished_loads(self) -> list[str]:
         """Return a command for each load that is under way or was cut short, to finish it."""
@@ -241,8 +253,6 @@ class FriendGraph(Questions):
     def browser_url(self, person: Person | None = None) -> str:
         """Return the address of Neo4j Browser on this graph, perhaps with a query ready that
         draws a person, their friends and their suggestions. It holds no password."""
-        from graphfriends.store.browser import browser_url
-
         if self._stored is None:
             raise BadUsage("Browser shows a database, and this graph is only in memory.")
         return browser_url(self._stored, person)
@@ -251,7 +261,13 @@ class FriendGraph(Questions):
         """Raise `ReadOnlyGraph` unless this graph can be changed."""
         _ = self._writer
 
-    @derived
+    @contextmanager
+    def _changing(self, *people: Person, reaches_others: bool = False) -> Iterator[Writer]:
+        writer = self._writer
+        with self._engine.changing(*people, reaches_others=reaches_others):
+            yield writer
+
+    @cached_property
     def _writer(self) -> Writer:
         if self._stored is None:
             raise ReadOnlyGraph("A graph from files cannot be changed. Use FriendGraph.open().")

@@ -1,10 +1,12 @@
 """The reading half of `FriendGraph`."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from typing import Any, Unpack, overload
+
+lazy import polars as pl
 
 from graphfriends.engines.engine import Engine
 from graphfriends.formats.output import Format, Output
@@ -24,13 +26,11 @@ from graphfriends.model.requests import (
     SuggestRequest,
     attribute_list,
 )
-from graphfriends.model.results import Evaluation, Score, Stats, Suggestion
+from graphfriends.model.results import Evaluation, Health, Score, Stats, Suggestion
 from graphfriends.model.table import Table
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    import polars as pl
+lazy from graphfriends.formats.frames import as_frame
+lazy from graphfriends.loader.reader.excluded import without_options
+lazy from graphfriends.loader.reader.read import read_in_order
 
 
 class Questions:
@@ -86,9 +86,6 @@ class Questions:
         """Like `score` for pairs, a frame or a file, in which either person may be unknown."""
         request = SuggestRequest.of(0, True, rank=rank, model=model)
         if is_path(pairs) or is_frame(pairs):
-            from graphfriends.loader.reader.excluded import without_options
-            from graphfriends.loader.reader.read import read_in_order
-
             with without_options():
                 return self._engine.score(read_in_order(pairs), request)
         sides = (map(self._engine.name_of, side) for side in sides_of(pairs))
@@ -104,7 +101,11 @@ class Questions:
         (attributes), `exclude` (people), `exclude_pairs` (anything that `load` takes) and
         `exclude_relationship` (types).
         """
-        return next(iter(self.suggest_each([person], limit, **options).values()))
+        found = self._engine.suggest_at_once(person, limit, options)
+        if found is None:
+            (found,) = self.suggest_each([person], limit, **options).values()
+            self._engine.expect(options)
+        return found
 
     def suggest_each(
         self, people: Person | Iterable[Person], limit: int = 10, **options: Unpack[SuggestKeywords]
@@ -116,7 +117,7 @@ class Questions:
     @overload
     def suggest_all(
         self, limit: int = 10, *, via: bool = False, **options: Unpack[SuggestKeywords]
-    ) -> "pl.DataFrame": ...
+    ) -> pl.DataFrame: ...
     @overload
     def suggest_all(
         self,
@@ -135,7 +136,7 @@ class Questions:
         output: str | Path | None = None,
         format: Format | None = None,
         **options: Unpack[SuggestKeywords],
-    ) -> "pl.DataFrame | None":
+    ) -> pl.DataFrame | None:
         """Return everyone's suggestions as a frame, or stream them to the file `output`."""
         request = SuggestRequest.of(limit, via, **options)
         also_read = *request.exclude_pairs, options.get("model")
@@ -144,7 +145,7 @@ class Questions:
     @overload
     def common_all(
         self, pairs: Pairs = "friends", *, min_mutual: int = 0, lists: bool = True
-    ) -> "pl.DataFrame": ...
+    ) -> pl.DataFrame: ...
     @overload
     def common_all(
         self,
@@ -163,22 +164,26 @@ class Questions:
         lists: bool = True,
         output: str | Path | None = None,
         format: Format | None = None,
-    ) -> "pl.DataFrame | None":
+    ) -> pl.DataFrame | None:
         """Return the common friends of every friendship or, with `pairs="any"`, of every pair
         that has some. `lists=False` gives only their number, which is quicker."""
         request = CommonRequest(pairs, min_mutual, lists)
         return self._delivered(lambda: self._engine.common_all(request), output, format)
 
     @overload
-    def export(self) -> "pl.DataFrame": ...
+    def export(self) -> pl.DataFrame: ...
     @overload
     def export(self, output: str | Path, format: Format | None = None) -> None: ...
     def export(
         self, output: str | Path | None = None, format: Format | None = None
-    ) -> "pl.DataFrame | None":
+    ) -> pl.DataFrame | None:
         """Return every friendship once. A person alone has a null friend. If any has a
         date, there is a column `since`."""
         return self._delivered(self._engine.export, output, format)
+
+    def health(self) -> Health:
+        """Return whether the graph can be used just now, and how fresh a replica is."""
+        return self._engine.health()
 
     def stats(self) -> Stats:
         return self._engine.stats()
@@ -200,11 +205,11 @@ class Questions:
 
     def _delivered(
         self,
-        make: "Callable[[], Table]",
+        make: Callable[[], Table],
         output: str | Path | None,
         format: Format | None,
         also_read: Iterable[Any] = (),
-    ) -> "pl.DataFrame | None":
+    ) -> pl.DataFrame | None:
         if output is not None:
             chosen = Output.choose(output, format)
             paths = map(os.fspath, filter(is_path, also_read))
@@ -213,6 +218,4 @@ class Questions:
             return None
         if format is not None:
             raise BadUsage("A format is for a file: pass output too.")
-        from graphfriends.formats.frames import as_frame
-
         return as_frame(make())

@@ -2,12 +2,11 @@
 cluster is the only one that is sure to have the latest."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
+
+lazy from neo4j import Record
 
 from graphfriends.cypher.statements import Statements, statement
-
-if TYPE_CHECKING:
-    from neo4j import Record
 
 
 class Fields(TypedDict, total=False):
@@ -28,7 +27,7 @@ class Mark(NamedTuple):
     silence: float | None  # seconds since its last sign of life; None once it has ended
 
 
-def _marks(rows: list["Record"]) -> list[Mark]:
+def _marks(rows: list[Record]) -> list[Mark]:
     ((found, now),) = rows
 
     def mark(fields: dict[str, Any]) -> Mark:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from graphfriends.cypher.statements import Schema, Statements, statement
-from graphfriends.cypher.values import as_value
+from graphfriends.cypher.values import Values, as_seconds, as_value, as_values
 from graphfriends.model.arrays import NO_DATE
 from graphfriends.model.attributes import Value
 
@@ -103,6 +103,15 @@ def links(
     text = statement("scan/links", statements.schema, type)
     rows = statements.database.read(text, onlyMarked=only_marked)
     return [(row["people"], row["others"]) for row in rows]
+
+
+def edited(
+    statements: Statements, names: list[str], pairs: list[tuple[str, str]], around: list[str]
+) -> tuple[dict[str, Values], list[tuple[str, str, str, int]]]:
+    """Return the properties of those who exist; and each relationship's ends, type and date."""
+    ((links, people),) = statements.read("scan/edited", names=names, pairs=pairs, around=around)
+    values = {name: as_values(stored, list(stored.values())) for name, stored in people}
+    return values, [(start, end, type, as_seconds(since)) for start, end, type, since in links]
 
 
 def tokens(statements: Statements) -> Tokens:

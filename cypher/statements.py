@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+lazy from neo4j import EagerResult, Record
+
 from graphfriends.model.errors import BadUsage, DatabaseError
 
-if TYPE_CHECKING:
-    from neo4j import EagerResult, Record
-
+if TYPE_CHECKING:  # as the type of a field, a lazy import would load it
     from graphfriends.server.database import Database
 
 FOLDER = Path(__file__).parent
@@ -71,21 +71,19 @@ def statement(file: str, schema: Schema = OURS, link: str = "DISMISSED") -> str:
 class Statements:
     """Runs statements on one graph."""
 
-    database: "Database"
+    database: Database
     schema: Schema = OURS
     before_write: Callable[[], None] = lambda: None
     # Under the home's lock, a read that had to start the server would wait for ever.
     holds_lock: bool = False
 
-    def read(self, file: str, /, **parameters: Any) -> list["Record"]:
+    def read(self, file: str, /, **parameters: Any) -> list[Record]:
         read = self.database.run_if_up if self.holds_lock else self.database.read
         if (rows := read(statement(file, self.schema), **parameters)) is None:
             raise DatabaseError(f"Lost {self.database}. What was stored is whole; try again.")
         return rows
 
-    def write(
-        self, file: str, link: str = "DISMISSED", /, **parameters: Any
-    ) -> list["EagerResult"]:
+    def write(self, file: str, link: str = "DISMISSED", /, **parameters: Any) -> list[EagerResult]:
         """Return the result of each try that may have committed."""
         self.before_write()
         return self.database.write(statement(file, OURS, link), **parameters)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
-from graphfriends.model.attributes import Value, in_utc
+from graphfriends.model.arrays import NO_DATE
+from graphfriends.model.attributes import Value, as_moment, in_utc
 
 Values = dict[str, Value | None]
 
@@ -27,3 +28,10 @@ def as_value(stored: Any) -> Value | None:
 
 def as_values(names: Iterable[str], stored: list[Any]) -> Values:
     return dict(zip(names, map(as_value, stored), strict=True))
+
+
+def as_seconds(stored: Any) -> int:
+    """Read a friendship's date as scan/dated_friendships.cypher does."""
+    value = as_value(stored)
+    moment = as_moment(value.isoformat()) if isinstance(value, date) else None
+    return math.floor(moment.timestamp()) if moment else NO_DATE

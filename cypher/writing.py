@@ -101,6 +101,10 @@ def name_attributes(statements: Statements, attributes: list[str]) -> None:
     statements.write("write/name_attributes", attributes=attributes)
 
 
+def name_tokens(statements: Statements, labels: list[str], types: list[str]) -> None:
+    statements.write("write/name_tokens", labels=labels, types=types)
+
+
 def remove_people(
     statements: Statements, names: list[str], owned: Owned, rules: Sequence[str], forecast: bool
 ) -> list[str]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 from graphfriends.cypher import asking, scanning
 from graphfriends.cypher.asking import Key, Row
@@ -14,15 +13,17 @@ from graphfriends.engines.shortcuts import best_rows
 from graphfriends.model.attributes import stored_flag
 from graphfriends.model.errors import WrongType
 from graphfriends.model.learned import Model, Network
+from graphfriends.model.links import FRIEND
 from graphfriends.model.names import Person, name_order
 from graphfriends.model.requests import Parts, SuggestRequest
-from graphfriends.model.results import Suggestion
-from graphfriends.ranking.pairs import FRIEND, Pair, Tie, Ties
+from graphfriends.model.results import Health, Suggestion
+from graphfriends.ranking.pairs import Pair, Tie, Ties
 from graphfriends.ranking.popularity import from_enough_popular
 from graphfriends.store.stored_graph import StoredGraph
-
-if TYPE_CHECKING:
-    from graphfriends.graph.snapshot import Snapshot
+lazy from graphfriends.engines.neighbourhood import Neighbourhood
+lazy from graphfriends.graph.snapshot import Snapshot
+lazy from graphfriends.ranking.fill_order import fill_order
+lazy from graphfriends.ranking.index import GraphIndex
 
 FIRST_POPULAR = 100
 PAIRS_A_STATEMENT = 10_000
@@ -35,6 +36,15 @@ class CypherEngine(Engine):
         super().__init__(stored, stored)
         self._stored, self._statements = stored, stored.statements
         self._recent = RecentIndex(stored)
+
+    def close(self) -> None:
+        self._statements.database.close()
+
+    def health(self) -> Health:
+        database = self._statements.database
+        if not database.look():
+            database.reconnect()
+        return Health(True, "database") if database.look() else Health(False, "nowhere")
 
     def name_of(self, person: Person) -> str:
         return self._stored.name_of(person)
@@ -75,8 +85,6 @@ class CypherEngine(Engine):
     def _suggest(self, name: str, request: SuggestRequest, exclude: list[str]) -> list[Suggestion]:
         with self._naming_unclear_rules():
             if request.network:
-                from graphfriends.engines.neighbourhood import Neighbourhood
-
                 around = Neighbourhood(self._stored, request.network, request.attributes)
                 rows = around.best_rows(name, request, exclude)
             else:
@@ -100,8 +108,6 @@ class CypherEngine(Engine):
         return self._stored.model()
 
     def _learned_scores(self, pairs: list[Pair], network: Network) -> dict[Pair, float]:
-        from graphfriends.engines.neighbourhood import Neighbourhood
-
         pairs_of = defaultdict(list)
         for pair in pairs:
             pairs_of[pair[0]].append(pair)
@@ -118,10 +124,7 @@ class CypherEngine(Engine):
         stored, is_filtered = self._stored, bool(request.only or request.same)
         first: Callable[[int], list[str]] = stored.popular.first
         own: Values = {}
-        if is_filtered or request.fill == "similar":
-            from graphfriends.ranking.fill_order import fill_order
-
-            index = self._recent.index(request)
+        if index := self._index_to_fill_from(request):
             keys = list({*request.attributes, *index.snapshot.attributes})
             own = self._attributes([name], keys).get(name) or dict.fromkeys(keys)
             first = partial(fill_order, index, request, name, own)
@@ -134,13 +137,17 @@ class CypherEngine(Engine):
 
         return from_enough_popular(first, FIRST_POPULAR, among, lambda rows: len(rows) == count)
 
+    def _index_to_fill_from(self, request: SuggestRequest) -> GraphIndex | None:
+        needs_one = request.only or request.same or request.fill == "similar"
+        return self._recent.index(request) if needs_one else None
+
     def _check_relationships(self, request: SuggestRequest) -> None:
         self._stored.check_types(request.exclude_relationship)
 
     def _compared_attributes(self) -> list[str]:
         return self._stored.attributes_in_use()
 
-    def _snapshot(self, parts: Parts, settled: bool = True) -> "Snapshot":
+    def _snapshot(self, parts: Parts, settled: bool = True) -> Snapshot:
         return self._stored.snapshot(parts, settled)
 
     @contextmanager

@@ -6,9 +6,12 @@ they run on a snapshot, and import polars and the kernels only then.
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
+
+lazy import polars as pl
 
 from graphfriends.formats.progress import progress
 from graphfriends.model.attribute_check import AttributeCheck, Attributes
@@ -21,22 +24,50 @@ from graphfriends.model.links import LINK_TYPES, TYPE_OF
 from graphfriends.model.names import Person
 from graphfriends.model.rankings import LEARNED
 from graphfriends.model.requests import CommonRequest, EvaluateRequest, Parts, SuggestRequest
-from graphfriends.model.results import Evaluation, Score, Stats, Suggestion
+from graphfriends.model.results import Evaluation, Health, Score, Stats, Suggestion
 from graphfriends.model.table import Table
 from graphfriends.model.words import counted
 from graphfriends.ranking.pairs import Pair, Ties, classic_scores, scored_pairs
-
-if TYPE_CHECKING:
-    from graphfriends.graph.snapshot import Snapshot
-    from graphfriends.ranking.index import GraphIndex
+lazy from graphfriends.graph.export import export_table
+lazy from graphfriends.graph.snapshot import Snapshot
+lazy from graphfriends.loader.reader.excluded import read_excluded
+lazy from graphfriends.ranking.answers import scores_in
+lazy from graphfriends.ranking.common import common_table
+lazy from graphfriends.ranking.evaluate import evaluate, train
+lazy from graphfriends.ranking.index import GraphIndex
+lazy from graphfriends.ranking.pipeline import Ranker
+lazy from graphfriends.ranking.size import stats
 
 Values = dict[str, Value | None]
+Options = Mapping[str, Any]  # `SuggestKeywords`, as a caller gave them
 
 
 class Engine(ABC):
     def __init__(self, directory: Directory, attributes: Attributes) -> None:
         self._exclusion_check = ExclusionCheck(directory)
         self._attribute_check = AttributeCheck(attributes)
+
+    def suggest_at_once(
+        self, person: Person, limit: int, options: Options
+    ) -> list[Suggestion] | None:
+        """Answer only if that takes microseconds: no waiting, and nothing to prepare."""
+        return None
+
+    def expect(self, options: Options) -> None:
+        """These options were sound. Prepare to answer more like them at once."""
+        return
+
+    def changing(
+        self, *people: Person, reaches_others: bool = False
+    ) -> AbstractContextManager[None]:
+        """This stands around each write: to a pair, to one person, or with nobody to anything."""
+        return nullcontext()
+
+    def close(self) -> None:
+        return None
+
+    @abstractmethod
+    def health(self) -> Health: ...
 
     @abstractmethod
     def name_of(self, person: Person) -> str: ...
@@ -76,7 +107,7 @@ class Engine(ABC):
         """Return all that anyone has."""
 
     @abstractmethod
-    def _snapshot(self, parts: Parts, settled: bool = True) -> "Snapshot":
+    def _snapshot(self, parts: Parts, settled: bool = True) -> Snapshot:
         """`settled` means that no load is part of the way through it."""
 
     def attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
@@ -115,10 +146,6 @@ class Engine(ABC):
         return {name: self._suggest(name, request, excluded_for(name)) for name in askers}
 
     def suggest_all(self, request: SuggestRequest) -> Table:
-        import polars as pl
-
-        from graphfriends.ranking.pipeline import Ranker
-
         request = self._checked(request)
         names, pairs = self._exclusions(request)
         compared = self._compared_attributes() if request.fill == "similar" else []
@@ -133,13 +160,9 @@ class Engine(ABC):
         return Ranker(index, request, excluded).table(index.everyone())
 
     def common_all(self, request: CommonRequest) -> Table:
-        from graphfriends.ranking.common import common_table
-
         return common_table(self._index(Parts(attributes=[FRIENDS_VISIBLE])), request)
 
     def export(self) -> Table:
-        from graphfriends.graph.export import export_table
-
         snapshot = self._snapshot(Parts(LINK_TYPES, RULES, dates=True))
         links = {kind: snapshot.links.get(type) for kind, type in TYPE_OF.items()}
         counts = {kind[:-1]: len(some.starts) for kind, some in links.items() if some}
@@ -153,27 +176,21 @@ class Engine(ABC):
         return export_table(snapshot)
 
     def stats(self) -> Stats:
-        from graphfriends.ranking.size import stats
-
         return stats(self._index(Parts(), settled=False))
 
     def evaluate(self, request: EvaluateRequest) -> list[Evaluation]:
-        from graphfriends.ranking.evaluate import evaluate
-
         snapshot, request = self._to_learn_from(request, dates=request.split == "time")
         with progress("Evaluating"):
             return evaluate(snapshot, request)
 
     def train(self, request: EvaluateRequest) -> tuple[Model, list[Evaluation]]:
-        from graphfriends.ranking.evaluate import train
-
         snapshot, request = self._to_learn_from(request, dates=True)
         with progress("Learning a ranking"):
             return train(snapshot, request)
 
     def _to_learn_from(
         self, request: EvaluateRequest, dates: bool
-    ) -> "tuple[Snapshot, EvaluateRequest]":
+    ) -> tuple[Snapshot, EvaluateRequest]:
         attributes = sorted({*self._attribute_check.stored_names(request.attributes).values()})
         if rules := [name for name in attributes if name in RULES]:
             raise BadUsage(f"{rules[0]} says who may be shown, so no ranking learns from it.")
@@ -188,16 +205,12 @@ class Engine(ABC):
         return replace(request, model=self._own_model()) if needs_model else request
 
     def _learned_scores(self, pairs: list[Pair], network: Network) -> dict[Pair, float]:
-        from graphfriends.ranking.answers import scores_in
-
         return scores_in(self._scoring_index(network), pairs, network)
 
-    def _scoring_index(self, network: Network) -> "GraphIndex":
+    def _scoring_index(self, network: Network) -> GraphIndex:
         return self._index_for(network, Parts(attributes=[FRIENDS_VISIBLE]), settled=False)
 
-    def _index_for(
-        self, network: Network | None, parts: Parts, settled: bool = True
-    ) -> "GraphIndex":
+    def _index_for(self, network: Network | None, parts: Parts, settled: bool = True) -> GraphIndex:
         """Add to the parts what a network needs."""
         if not network:
             return self._index(parts, settled)
@@ -205,18 +218,14 @@ class Engine(ABC):
         parts = replace(parts, attributes=attributes, dates=bool(network.inputs.recent_hours))
         return self._index(parts, settled).fit_for(network.inputs)
 
-    def _index(self, parts: Parts, settled: bool = True) -> "GraphIndex":
-        from graphfriends.ranking.index import GraphIndex
-
+    def _index(self, parts: Parts, settled: bool = True) -> GraphIndex:
         return GraphIndex(self._snapshot(parts, settled))
 
-    def _exclusions(self, request: SuggestRequest) -> "tuple[list[str], list[Snapshot]]":
+    def _exclusions(self, request: SuggestRequest) -> tuple[list[str], list[Snapshot]]:
         """Return the people and the lists of pairs to exclude, all checked."""
         self._check_relationships(request)
         names = list(map(self.name_of, request.exclude))
         self._exclusion_check.people(names)
         if not request.exclude_pairs:
             return names, []
-        from graphfriends.loader.reader.excluded import read_excluded
-
         return names, [read_excluded(one, self._exclusion_check) for one in request.exclude_pairs]

@@ -64,6 +64,12 @@ class Connection:
     def current_driver(self) -> neo4j.Driver | None:
         return self._link.get().driver
 
+    def forget_bookmarks(self) -> None:
+        """A database that was put back to an earlier state would never reach them."""
+        if (driver := self.current_driver()) and not self._is_borrowed:
+            manager = driver.execute_query_bookmark_manager
+            manager.update_bookmarks(manager.get_bookmarks(), [])
+
     def driver(self) -> neo4j.Driver:
         if self._closed:
             raise BadUsage("This graph is closed.")

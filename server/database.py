@@ -1,5 +1,6 @@
 """Runs statements on any Neo4j: they are retried, and failures become our own errors."""
 
+import copy
 import math
 import os
 import random
@@ -7,7 +8,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import neo4j
 from neo4j import exceptions
@@ -17,6 +18,7 @@ from graphfriends.server import failures, private
 from graphfriends.server.connection import Connection
 from graphfriends.server.failures import FAILURES, LOST
 from graphfriends.server.home import Home
+from graphfriends.server.ledger import committing
 from graphfriends.server.swap import DATABASE
 
 OLDEST_SERVER = (5, 26)
@@ -29,8 +31,6 @@ TROUBLE_SECONDS = 5
 # really needs longer is tried again with twice the time.
 LOCKS_HELD_SECONDS = 20
 READ_ATTEMPTS = 5
-
-Result = TypeVar("Result")
 
 
 class Database:
@@ -87,7 +87,9 @@ class Database:
             with session.begin_transaction(timeout=timeout) as transaction:
                 results.append(transaction.run(statement, parameters).to_eager_result())
                 try:
-                    transaction.commit()
+                    with committing() as report:
+                        transaction.commit()
+                        report(session.last_bookmarks().raw_values, _is_change(results[-1]))
                 except exceptions.Neo4jError as error:
                     if not isinstance(error, LOST):
                         results.pop()  # the server said that it did not commit
@@ -124,7 +126,29 @@ class Database:
 
         return self._retried(neo4j.WRITE_ACCESS, bookmarks)
 
-    def with_stable_ids(self, read: Callable[[], Result]) -> Result:
+    def look(self) -> tuple[str, frozenset[str]] | None:
+        """Return the id of the store's files and `last_commit`, or None at the first failure."""
+        if driver := self.connection.current_driver():
+            with suppress(*FAILURES), self._session(driver, neo4j.WRITE_ACCESS) as session:
+                ((store,),) = session.run("CALL db.info() YIELD id")
+                return store, session.last_bookmarks().raw_values
+        return None
+
+    def reconnect(self) -> None:
+        """Wait a while for a lost server, which may come back with older data. A private one is
+        started only if it crashed."""
+        self.connection.forget_bookmarks()
+        if not self.home or private.running(self.home) or private.has_crashed(self.home):
+            with suppress(DatabaseError):
+                self.last_commit()
+
+    def without_timeout(self) -> Database:
+        """It shares the connection."""
+        patient = copy.copy(self)
+        patient.timeout = None
+        return patient
+
+    def with_stable_ids[Result](self, read: Callable[[], Result]) -> Result:
         """Run many reads during which no node id comes to mean another node.
 
         Neo4j reuses no id while a transaction from before its deletion is open. If the connection
@@ -188,7 +212,7 @@ class Database:
             notifications_min_severity="OFF",
         )
 
-    def _retried(self, access: str, work: Callable[[neo4j.Session], Result]) -> Result:
+    def _retried[Result](self, access: str, work: Callable[[neo4j.Session], Result]) -> Result:
         driver = self.connection.driver()
         deadline = time.monotonic() + (self.timeout or math.inf)
         first_failure, pause, has_restarted = None, 0.01, False
@@ -202,6 +226,8 @@ class Database:
                 is_overdue = now >= deadline
                 if failures.timed_out(error, is_overdue):
                     raise failures.timeout_in(str(self)) from error
+                if "Bookmark" in failures.code_of(error):
+                    self.connection.forget_bookmarks()
                 if self.home and self.connection.drop_if_stale(driver):
                     # A server that was stopped stays so, as does one that this statement crashes.
                     is_down = private.running(self.home) is None
@@ -235,3 +261,12 @@ class Database:
             raise failures.explained(error, str(self), self.home) from error
         if tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2])) < OLDEST_SERVER:
             raise DatabaseError(f"{self} runs {agent}; Neo4j 5.26 or later is needed.")
+
+
+def _is_change(result: neo4j.EagerResult) -> bool:
+    """Neo4j counts a property that is set to what it was, which is how we take locks. So a
+    statement that changes only properties says so, in a column `changed`."""
+    counts = result.summary.counters
+    made = counts.nodes_created + counts.relationships_created
+    deleted = counts.nodes_deleted + counts.relationships_deleted
+    return bool(made or deleted or any(record.get("changed") for record in result.records))

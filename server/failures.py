@@ -11,6 +11,7 @@ from graphfriends.model.errors import (
     GraphFriendsError,
     QueryTimeout,
     WrongType,
+    stored,
 )
 from graphfriends.server import private
 from graphfriends.server.home import Home
@@ -69,6 +70,7 @@ def explained(error: Exception, where: str, home: Home | None) -> GraphFriendsEr
     if not code:
         return DatabaseError(f"Cannot reach {where}. {_why_unreachable(error)}")
     detail = " ".join(str(getattr(error, "message", None) or error).split())[:300]
+    detail = stored(detail, "the server's own log has the details.")
     if code.endswith("Statement.TypeError"):
         return WrongType(f"A value in {where} is of the wrong type: {detail}")
     if "Forbidden" in code or "ReadOnly" in code:

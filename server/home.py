@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+lazy from filelock import FileLock
 
 from graphfriends.formats.files import whole_file
 from graphfriends.model.errors import DatabaseError
@@ -54,12 +55,11 @@ class Home:
         self._format_file = self.neo4j / "format.json"
         self._instance_file = self.neo4j / "instance.json"
         self._password_file = self.neo4j / "password"
+        self._token_file = self.neo4j / "token"
 
     @contextmanager
     def locked(self, wait: bool = True) -> Iterator[None]:
         """Hold off every other start, stop or swap, creating the home if need be."""
-        from filelock import FileLock
-
         try:
             self.check_version()
             self.path.mkdir(parents=True, exist_ok=True)
@@ -104,6 +104,18 @@ class Home:
 
     def save_password(self, password: str) -> None:
         _write(self._password_file, password + "\n")
+
+    def token(self) -> str:
+        """Return what `serve` asks of its callers, making it if need be."""
+        if chosen := os.environ.get("GRAPHFRIENDS_TOKEN", "").strip():
+            return chosen
+        if not self._kept_token():
+            with self.locked():
+                _write(self._token_file, (self._kept_token() or os.urandom(32).hex()) + "\n")
+        return self._kept_token()
+
+    def _kept_token(self) -> str:
+        return self._token_file.read_text().strip() if self._token_file.exists() else ""
 
     def last_instance(self) -> Instance | None:
         with suppress(TypeError):

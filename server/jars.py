@@ -5,16 +5,17 @@ import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import platformdirs
+lazy import requests
+lazy from jgo.constants import MAVEN_CENTRAL_URL
+lazy from requests.adapters import HTTPAdapter, Retry
 
 from graphfriends.formats.files import whole_file
 from graphfriends.formats.progress import progress
 from graphfriends.model.errors import DatabaseError
-
-if TYPE_CHECKING:
-    import requests
+lazy from graphfriends.native.threads import in_order
 
 NEO4J_VERSION = "5.26.30"
 BROWSER_VERSION = "5.24.0"
@@ -58,12 +59,6 @@ def fetch_missing(jars: list[Jar], folder: Path) -> None:
     missing = [jar for jar in jars if not is_there(jar)]
     if not missing:
         return
-    import requests
-    from jgo.constants import MAVEN_CENTRAL_URL
-    from requests.adapters import HTTPAdapter, Retry
-
-    from graphfriends.native.threads import in_order
-
     repository = (os.environ.get("GRAPHFRIENDS_MAVEN_URL") or MAVEN_CENTRAL_URL).rstrip("/")
     size = sum(jar.size for jar in missing)
     logging.getLogger("graphfriends").warning(
@@ -89,7 +84,7 @@ def fetch_missing(jars: list[Jar], folder: Path) -> None:
 
 
 def _download(
-    session: "requests.Session", url: str, jar: Jar, folder: Path, advance: Callable[[int], None]
+    session: requests.Session, url: str, jar: Jar, folder: Path, advance: Callable[[int], None]
 ) -> None:
     digest = hashlib.sha256()
     with (

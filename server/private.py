@@ -108,6 +108,18 @@ def stop(home: Home) -> bool:
     return True
 
 
+def await_end(home: Home) -> None:
+    """Return once the server has been stopped, or raise if it crashes."""
+    while True:
+        time.sleep(0.5)
+        if running(home) is None:
+            with home.locked():  # a first load restarts it, and holds this meanwhile
+                if has_crashed(home):
+                    raise DatabaseError(f"The private Neo4j has ended: {trouble(home)}.")
+                if running(home) is None:
+                    return
+
+
 def trouble(home: Home) -> str:
     """Say why a server that was running has stopped answering."""
     with suppress(OSError):

@@ -85,7 +85,7 @@ def read_backup(path: Path) -> Contents:
             return _read(archive)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    except (BadInput, MemoryError):
+    except BadInput, MemoryError:
         raise
     except Exception as error:  # zipfile, zlib, json and numpy share no root error
         raise BadInput(

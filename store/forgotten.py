@@ -4,15 +4,12 @@ import hashlib
 import os
 from collections.abc import Iterable
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from graphfriends.cypher import scanning, writing
 from graphfriends.cypher.statements import Statements
-
-if TYPE_CHECKING:
-    from graphfriends.graph.snapshot import Snapshot
+lazy from graphfriends.graph.snapshot import Snapshot
 
 Hashes = set[tuple[str, str]]  # each with its salt
 
@@ -28,7 +25,7 @@ def among(names: Iterable[str], hashes: Hashes) -> list[bool]:
     return [any((salt, _hashed(salt, name)) in hashes for salt in salts) for name in names]
 
 
-def without(snapshot: "Snapshot", hashes: Hashes) -> "Snapshot":
+def without(snapshot: Snapshot, hashes: Hashes) -> Snapshot:
     return (
         snapshot.with_people(~np.array(among(snapshot.names, hashes), bool)) if hashes else snapshot
     )
@@ -44,7 +41,7 @@ def erase(statements: Statements, name: str) -> None:
         pass
 
 
-def erase_again(statements: Statements, snapshot: "Snapshot", earlier: Hashes) -> None:
+def erase_again(statements: Statements, snapshot: Snapshot, earlier: Hashes) -> None:
     """After writing a snapshot, erase those in it who were forgotten meanwhile."""
     if hashes := scanning.forgotten(statements) - earlier:
         for name in compress(snapshot.names, among(snapshot.names, hashes)):

@@ -5,7 +5,7 @@ Each person lists the attributes that are ours, and each block or request of our
 """
 
 from graphfriends.cypher.writing import Owned
-from graphfriends.model.attributes import OUR_ATTRIBUTES
+from graphfriends.model.attributes import OUR_ATTRIBUTES, RULES
 from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED
 
 OWNED = Owned(
@@ -21,4 +21,11 @@ MARK_LABEL, DATED_LABEL, FORGOTTEN_LABEL, GATE_LABEL, MODEL_LABEL = OTHER_LABELS
     "GraphfriendsGate",
     "GraphfriendsModel",
 ]
+# Everything that a single edit can be the first to use, but for the names of attributes.
+EDITS_WRITE = Owned(
+    labels=[*OWNED.labels, FORGOTTEN_LABEL],
+    properties=[*OWNED.properties, "graphfriends", "since", "shut", "salt", "hash", *RULES],
+    links=[*OWNED.links, *OWNED.marked_links],
+    marked_links=[],
+)
 CONSTRAINT = "graphfriends_person_name"

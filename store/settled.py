@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import TypeVar
 
 from graphfriends.cypher import marking, scanning
 from graphfriends.cypher.marking import Mark
@@ -19,10 +18,8 @@ COMMIT_SECONDS = 30
 # Edits are held off for at most this many times the length of one reading, and these seconds.
 HOLD_READINGS, HOLD_SECONDS = 10, 20
 
-Result = TypeVar("Result")
 
-
-def read_settled(statements: Statements, read: Callable[[], Result]) -> Result:
+def read_settled[Result](statements: Statements, read: Callable[[], Result]) -> Result:
     """Wait for a live load, and refuse after a dead one.
 
     Reading writes nothing, unless a load begins meanwhile. It is then done again, holding off
@@ -45,7 +42,7 @@ def read_settled(statements: Statements, read: Callable[[], Result]) -> Result:
     raise DatabaseError(f"A load began in {database} during each of {ATTEMPTS} tries to read it.")
 
 
-def read_at_one_moment(statements: Statements, read: Callable[[], Result]) -> Result:
+def read_at_one_moment[Result](statements: Statements, read: Callable[[], Result]) -> Result:
     """Return a reading during which nothing was committed. Neo4j isolates no reader, so beside
     busy writers that takes locking everyone, which makes their edits wait."""
     database, seconds = statements.database, 0.0
@@ -115,7 +112,7 @@ class _Lookout:
         self._last_look = time.time()
         self.saw_load = self.had_gap = False
 
-    def __enter__(self) -> "_Lookout":
+    def __enter__(self) -> _Lookout:
         self._thread.start()
         return self
 

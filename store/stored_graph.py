@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from graphfriends.cypher import asking, marking, scanning
 from graphfriends.cypher.asking import Key
@@ -13,13 +12,13 @@ from graphfriends.model.errors import BadInput, NoGraph, UnknownPerson
 from graphfriends.model.hints import Hints, unknown_person
 from graphfriends.model.learned import Model
 from graphfriends.model.misspelling import is_form_of
-from graphfriends.model.names import Person, clean_name, name_text
+from graphfriends.model.names import clean_name, name_text
 from graphfriends.model.requests import Parts
 from graphfriends.store.ownership import OTHER_LABELS, OWNED
 from graphfriends.store.popular import Popular
-
-if TYPE_CHECKING:
-    from graphfriends.graph.snapshot import Snapshot
+lazy from graphfriends.graph.snapshot import Snapshot
+lazy from graphfriends.store.reading import read_snapshot
+lazy from graphfriends.store.settled import read_settled
 
 logger = logging.getLogger("graphfriends")
 
@@ -28,6 +27,8 @@ class StoredGraph:
     def __init__(self, statements: Statements) -> None:
         self.statements = statements
         self.is_ours = statements.schema.is_ours
+        # Keys that we did not write were never trimmed or normalised.
+        self.name_of = clean_name if self.is_ours else name_text
         self.popular = Popular(statements)
         self.loads = 0  # how often it has been written to in bulk, through this object
         self._has_integer_keys = False
@@ -37,10 +38,6 @@ class StoredGraph:
 
     def __str__(self) -> str:
         return str(self.statements.database)
-
-    def name_of(self, person: Person) -> str:
-        # Keys that we did not write were never trimmed or normalised.
-        return clean_name(person) if self.is_ours else name_text(person)
 
     def key(self, name: str) -> Key:
         is_integer = self._has_integer_keys and re.fullmatch(r"0|-?[1-9][0-9]{0,18}", name)
@@ -76,12 +73,10 @@ class StoredGraph:
                     raise UnknownPerson(name, advice=self._explain_emptiness())
                 raise unknown_person(self, name)
 
-    def snapshot(self, parts: Parts, settled: bool) -> "Snapshot":
+    def snapshot(self, parts: Parts, settled: bool) -> Snapshot:
         """`settled` waits for a live load, and refuses after a dead one."""
-        from graphfriends.store.reading import read_snapshot
-        from graphfriends.store.settled import read_settled
 
-        def read() -> "Snapshot":
+        def read() -> Snapshot:
             return read_snapshot(self.statements, parts)
 
         snapshot = read_settled(self.statements, read) if settled and self.is_ours else read()

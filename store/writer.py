@@ -7,12 +7,11 @@ transaction for a few friendships, and otherwise many (`bulk`). Single edits imp
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from graphfriends.cypher import marking, scanning, writing
 from graphfriends.cypher.statements import Statements
 from graphfriends.model.attributes import attribute_name, checked_value
-from graphfriends.model.errors import BadInput, BadUsage, ReadOnlyGraph
+from graphfriends.model.errors import BadInput, BadUsage, Conflict, ReadOnlyGraph
 from graphfriends.model.learned import Model
 from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED
 from graphfriends.model.names import Person, name_order
@@ -21,11 +20,11 @@ from graphfriends.store import forgotten, uniqueness
 from graphfriends.store.marks import Turn
 from graphfriends.store.ownership import OWNED
 from graphfriends.store.stored_graph import StoredGraph
-
-if TYPE_CHECKING:
-    from graphfriends.graph.snapshot import Snapshot
-    from graphfriends.store.backup_file import Contents
-    from graphfriends.store.replacing import Replacement
+lazy from graphfriends.graph.snapshot import Snapshot
+lazy from graphfriends.server import swap
+lazy from graphfriends.store import backups, bulk, importer, replacing
+lazy from graphfriends.store.backup_file import Contents
+lazy from graphfriends.store.replacing import Replacement
 
 _VERBS = {BLOCKED: "block", REQUESTED: "ask", DISMISSED: "dismiss"}
 # So few people and friendships are added all or none, and need no mark.
@@ -46,21 +45,15 @@ class Writer:
 
     def known(self, names: list[str]) -> list[str] | None:
         """Return those who are people, or None if the graph has nobody."""
-        from graphfriends.server import swap
-
         home = self._statements.database.home
         is_new = home and not swap.has_database(home)  # asking would start it, to no purpose
         if is_new or not scanning.overview(self._statements).people:
             return None
         return self._stored.known(names)
 
-    def load(
-        self, snapshot: "Snapshot", command: str, scope: "Replacement | None" = None
-    ) -> Loaded:
+    def load(self, snapshot: Snapshot, command: str, scope: Replacement | None = None) -> Loaded:
         """Add a graph, or with a `scope` also remove what it lacks. `command` is what a user would
         run to finish this, were it cut short."""
-        from graphfriends.store import importer
-
         with self._changing(in_bulk=True):
             if importer.import_if_empty(self._statements, snapshot, command):
                 removed = Removed() if scope else None
@@ -73,10 +66,8 @@ class Writer:
         return replace(loaded, skipped_forgotten=len(snapshot.names) - len(kept.names))
 
     def restore(
-        self, contents: "Contents", command: str, approve: Callable[[int, int], None]
+        self, contents: Contents, command: str, approve: Callable[[int, int], None]
     ) -> Backup:
-        from graphfriends.store import backups
-
         with self._changing(in_bulk=True):
             return backups.restore(self._statements, contents, command, approve)
 
@@ -87,7 +78,7 @@ class Writer:
             if added.people:
                 forgotten.allow_back(statements, names)
         if added.blocked:
-            raise BadInput(
+            raise Conflict(
                 f"A block stands between {names[0]!r} and {names[1]!r}, so they cannot be friends. "
                 "Take it back first, with `graphfriends block --undo`."
             )
@@ -108,23 +99,25 @@ class Writer:
 
     def remove(self, person: Person, friend: Person) -> bool:
         one, other = names = self._two(person, friend, "be their own friend")
-        self._stored.require(names)
         with self._changing():
-            return bool(writing.remove_friendships(self._statements, [one], [other]))
+            return self._had_effect(
+                writing.remove_friendships(self._statements, [one], [other]), names
+            )
 
     def link(self, type: str, person: Person, other: Person, undo: bool) -> bool:
         one, two = names = self._two(person, other, f"{_VERBS[type]} themselves")
-        self._stored.require(names)
         if not undo:
             with self._changing() if type == BLOCKED else nullcontext():
-                return bool(writing.add_links(self._statements, type, [one], [two]))
+                return self._had_effect(
+                    writing.add_links(self._statements, type, [one], [two]), names
+                )
         removed, theirs = writing.remove_links(self._statements, type, [one], [two], OWNED)
         if theirs:
-            raise BadInput(
+            raise Conflict(
                 f"A {type} from {one!r} to {two!r} still stands, because graphfriends did not "
                 "write it. Delete it where it was made."
             )
-        return bool(removed)
+        return self._had_effect(removed, names)
 
     def is_forgotten(self, person: Person) -> bool:
         hashes = scanning.forgotten(self._statements)
@@ -142,8 +135,6 @@ class Writer:
         writing.keep_model(self._statements, model.to_json())
 
     def clear(self) -> Removed:
-        from graphfriends.store import replacing
-
         with self._changing(in_bulk=True):
             return replacing.clear(self._statements)
 
@@ -152,9 +143,7 @@ class Writer:
             turn.drop_earlier_marks()
             return sum(mark.command is not None for mark in turn.earlier)
 
-    def _write(self, snapshot: "Snapshot", command: str, scope: "Replacement | None") -> Loaded:
-        from graphfriends.store import bulk, replacing
-
+    def _write(self, snapshot: Snapshot, command: str, scope: Replacement | None) -> Loaded:
         statements, is_constrained = self._statements, self._is_constrained
         if scope:
             return replacing.replace_graph(statements, snapshot, command, is_constrained, scope)
@@ -186,6 +175,12 @@ class Writer:
         finally:
             self._stored.popular.forget()
             self._stored.loads += in_bulk
+
+    def _had_effect(self, changes: int, names: list[str]) -> bool:
+        """Only if it had none can someone be unknown, so only then is that looked up."""
+        if not changes:
+            self._stored.require(names)
+        return bool(changes)
 
     def _two(self, person: Person, other: Person, what: str) -> list[str]:
         names = [self._stored.name_of(person), self._stored.name_of(other)]

@@ -116,7 +116,7 @@ def logarithm(value):
 def chance(network, features):
     output = network.offset
     for weights, bias, weight in zip(network.weights, network.biases, network.outputs, strict=True):
-        output += weight * max(bias + sum(map(int.__mul__, weights, features)), 0)
+        output += weight * max(bias + sum(map(int.__mul__, weights, features, strict=True)), 0)
     whole, part = divmod(min(max(output >> 20, -30 << 16), 10 << 16), 2**16)
     odds = (2**16 + part) * 2 ** (whole + 30) // 2**16
     return 10**9 - 10**9 * 2**30 // (odds + 2**30)

@@ -41,7 +41,7 @@ options = st.fixed_dictionaries(
 )
 
 
-@pytest.fixture(params=["files", "stages", "loaded", "edited", "theirs"])
+@pytest.fixture(params=["files", "stages", "loaded", "edited", "theirs", "replica"])
 def holding(request, monkeypatch):
     """Gives a FriendGraph that holds some pairs, for each way of keeping them."""
     if request.param == "stages":  # as for a ranking that the fused kernel lacks
@@ -53,12 +53,15 @@ def holding(request, monkeypatch):
     opened = []
 
     def hold(pairs):
+        while opened:
+            opened.pop().close()
         cypher("MATCH (n) DETACH DELETE n")
         if request.param == "loaded":
             graph.load(pairs)
             return graph
         cypher(STORE_THEIRS if request.param == "theirs" else STORE_UNTIDILY, pairs=pairs)
-        opened.append(server.open(**THEIRS if request.param == "theirs" else {}))
+        schema = THEIRS if request.param == "theirs" else {}
+        opened.append(server.open(**schema, replica=request.param == "replica"))
         return opened[-1]
 
     yield hold

@@ -22,12 +22,14 @@ SET_DATES = """UNWIND $rows AS row MATCH (a)-[link]-(b)
     WHERE a[$key] = row[0] AND b[$key] = row[1] SET link.since = row[2]"""
 
 
-@pytest.fixture(params=["files", "edited", "theirs"])
+@pytest.fixture(params=["files", "edited", "theirs", "replica"])
 def holding(request):
     """Gives a FriendGraph that holds a society with dates, and the reference's graph of it."""
     opened = []
 
     def hold(rng, held):
+        while opened:
+            opened.pop().close()
         if request.param == "files":
             held = held._replace(blocks=[], requests=[], dismissals=[])
         dated = with_dates(rng, expected := held.expected())
@@ -39,7 +41,7 @@ def holding(request):
         stored_by_hand(cypher, held, *(STORE_THEIRS, THEIRS["key"]) if schema else ())
         rows = [(a, b, since) for a, b, since in expected.edges(data="since")]
         cypher(SET_DATES, rows=rows, key=schema.get("key", "name"))
-        opened.append(server.open(**schema))
+        opened.append(server.open(**schema, replica=request.param == "replica"))
         return opened[-1], expected
 
     yield hold

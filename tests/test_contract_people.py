@@ -47,7 +47,7 @@ def stored_by_hand(cypher, held, how=STORE_UNTIDILY, key="name"):
         cypher(text, pairs=getattr(held, kind), key=key)
 
 
-@pytest.fixture(params=["files", "stages", "loaded", "edited", "theirs"])
+@pytest.fixture(params=["files", "stages", "loaded", "edited", "theirs", "replica"])
 def holding(request, monkeypatch):
     """Gives a FriendGraph that holds a society, and the reference's graph of what it holds."""
     monkeypatch.setattr("graphfriends.store.marks.SHORTEST_MARK_SECONDS", 0)
@@ -56,6 +56,8 @@ def holding(request, monkeypatch):
     opened = []
 
     def hold(held):
+        while opened:
+            opened.pop().close()
         if request.param in ("files", "stages"):
             held = held._replace(blocks=[], requests=[], dismissals=[])
             return FriendGraph.from_files(held.pairs, people=held.records()), held.expected()
@@ -71,7 +73,7 @@ def holding(request, monkeypatch):
             opened.append(server.open(**THEIRS))
         else:
             stored_by_hand(cypher, held)
-            opened.append(server.open())
+            opened.append(server.open(replica=request.param == "replica"))
         return opened[-1], held.expected()
 
     yield hold

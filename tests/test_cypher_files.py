@@ -37,7 +37,8 @@ BEFORE_WRITING = {
 STATE = """MATCH (n) RETURN labels(n), properties(n), [(n)-[r]->() | [type(r), properties(r)]]
     ORDER BY elementId(n)"""
 SCHEMA = "SHOW CONSTRAINTS YIELD name", "CALL db.propertyKeys()"
-WRITES = [file for file in FILES if file.startswith("write/") and file != "write/lock_people"]
+UNSEEN = ("write/lock_people", "write/name_tokens")  # no query shows what these change
+WRITES = [file for file in FILES if file.startswith("write/") and file not in UNSEEN]
 
 
 @pytest.mark.parametrize("file", [file for file in FILES if file not in WRITES])

@@ -68,4 +68,6 @@ def _sample(text: Text, budget: int) -> bytes:
         opening = text.data[: lines.ends[:OPENING_LINES][-1]]
         chosen[:OPENING_LINES] = False
     kept = lines[chosen]
-    return b"\n".join([opening, *map(text.data.__getitem__, map(slice, kept.starts, kept.ends))])
+    return b"\n".join(
+        [opening, *map(text.data.__getitem__, map(slice, kept.starts, kept.ends, strict=True))]
+    )

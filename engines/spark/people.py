@@ -13,7 +13,7 @@ import polars as pl
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from graphfriends.engines.memory import MemoryEngine
+from graphfriends.engines.memory import HeldPeople
 from graphfriends.engines.spark.arrow import as_polars
 from graphfriends.engines.spark.exclusions import People
 from graphfriends.engines.spark.files import FileSystems
@@ -36,7 +36,7 @@ class Described:
     def __init__(self, pairs: DataFrame, options: InputOptions, request: SuggestRequest) -> None:
         self._spark = pairs.sparkSession
         self.snapshot = snapshot = _read(pairs, options)
-        self.request = AttributeCheck(MemoryEngine(snapshot)).checked(request)
+        self.request = AttributeCheck(HeldPeople(snapshot)).checked(request)
         # One more person, with no attributes, stands for all whom the table lacks.
         ids = np.append(np.arange(len(snapshot.names), dtype=np.uint32), np.uint32(NOBODY))
         attributes = {name: one.take(ids) for name, one in snapshot.attributes.items()}
