@@ -3,8 +3,7 @@
 import filecmp
 import sys
 from functools import partial
-from itertools import pairwise
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import numpy as np
 import polars as pl
@@ -23,6 +22,7 @@ from measure import (
     row,
     timed,
 )
+from peers.graphblas_counts import masked_product, matrix_of, values_in
 from peers.polars_jobs import factors, top_ten
 
 from graphfriends import FriendGraph
@@ -49,15 +49,7 @@ def our_top_ten(indexes):
     )
 
 
-def masked_product(matrix, mask):
-    import graphblas
-
-    return graphblas.semiring.plus_pair(matrix @ matrix.T).new(mask=mask.S).wait()
-
-
 def kernels():
-    import graphblas
-
     heading("Graph", "Top 10", "sparse_dot_topn", "Ratio", "Counts", "GraphBLAS", "Ratio")
     gains = []
     for name in GRAPHS:
@@ -72,24 +64,16 @@ def kernels():
         assert np.array_equal(np.concatenate([block.cells["mutual"] for block in blocks]), top.data)
         gains += [theirs / ours] * (name != "hub")
 
-        matrix = graphblas.io.from_scipy_sparse(left[:, : len(graph.names)])
-        product = partial(masked_product, matrix, graphblas.select.triu(matrix).new())
+        size, sides = len(graph.names), (graph.low, graph.high)
+        friends = matrix_of(np.concatenate(sides), np.concatenate(sides[::-1]), size)
+        product = partial(masked_product, friends, matrix_of(*sides, size), size)
         counting, masking, counts, masked = side_by_side(
             partial(mutual_counts, indexes[0]), product, rounds + 1
         )
-        assert np.array_equal(counts[counts > 0], masked.to_coo()[2])
+        assert np.array_equal(counts[counts > 0], values_in(masked))
         gain = ratio(theirs / ours, 25 if name == "hub" else 3)
         row(name, ours, theirs, gain, counting, masking, ratio(masking / counting, 4))
     print(f"\nGeometric mean without hub: {ratio(geometric_mean(gains), 5)}")
-
-
-def one_question():
-    heading("Graph", "`suggest` from files, each call with its own `exclude`")
-    for name in ("medium", "large"):
-        graph = FriendGraph.from_files(file_of(name))
-        people = graph_of(name).names.sample(3000, seed=1).to_list()
-        calls = (partial(graph.suggest, one, exclude=other) for one, other in pairwise(people))
-        row(name, median(timed(call)[0] for call in calls))
 
 
 def as_pairs(name):

@@ -112,7 +112,7 @@ def peak_megabytes(pid):
     """Linux's high-water mark. The usual `ru_maxrss` would start at this process's own size."""
     try:
         return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
-    except (OSError, IndexError):
+    except OSError, IndexError:
         return 0
 
 
@@ -144,6 +144,8 @@ def shown(cell):
         return str(cell)
     if cell == float("inf"):
         return "cut off"
+    if cell < 0.001:
+        return f"{cell * 1e6:.3g} µs"
     return f"{cell * 1000:.3g} ms" if cell < 0.1 else f"{cell:.3g} s"
 
 

@@ -9,7 +9,6 @@ import sys
 
 PARTS = {
     "kernels": "batch_jobs",
-    "one_question": "batch_jobs",
     "commands": "batch_jobs",
     "options": "batch_jobs",
     "reading": "reading",
@@ -23,7 +22,9 @@ PARTS = {
     "learned_jobs": "learning",
     "learned_queries": "learning",
     "learned_spark": "spark_jobs",
-    "endpoint": "endpoint",
+    "replica": "replica",
+    "service": "service",
+    "endurance": "service",
     "spark": "spark_jobs",
     "tour": "tour",
 }

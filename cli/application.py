@@ -1,15 +1,16 @@
 """The commands, gathered into one typer application."""
 
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
-from graphfriends.cli import asking, changing, learning, loading, serving
+from graphfriends.cli import asking, changing, learning, loading, server, serving
 from graphfriends.cli.options import with_groups
 from graphfriends.cli.talk import result
 
 COMMANDS = {
-    "Ask": (asking.suggest, asking.common, asking.score, asking.friends, serving.browser),
+    "Ask": (asking.suggest, asking.common, asking.score, asking.friends, server.browser),
     "Change": (
         loading.load,
         changing.add,
@@ -25,14 +26,21 @@ COMMANDS = {
     "Keep": (loading.backup, loading.restore),
     "Examine": (asking.export, asking.stats),
     "Learn": (learning.train, learning.evaluate),
+    "Server": (serving.serve,),
 }
-SERVER_COMMANDS = (serving.start, serving.stop, serving.status, serving.logs, serving.password)
+SERVER_COMMANDS = (
+    server.start,
+    server.run,
+    server.stop,
+    server.status,
+    server.logs,
+    server.password,
+    server.token,
+)
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         result(f"graphfriends {version('graphfriends')}")
         raise typer.Exit
 
@@ -63,8 +71,8 @@ def application(only: str | None = None) -> typer.Typer:
             if only not in known or only == name:
                 app.command(name, rich_help_panel=panel)(with_groups(command))
     if only not in known:
-        server = typer.Typer(no_args_is_help=True, help="The private Neo4j.")
+        group = typer.Typer(no_args_is_help=True, help="The private Neo4j.")
         for server_command in SERVER_COMMANDS:
-            server.command()(with_groups(server_command))
-        app.add_typer(server, name="server", rich_help_panel="Server")
+            group.command()(with_groups(server_command))
+        app.add_typer(group, name="server", rich_help_panel="Server")
     return app

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, cast
 
 import typer
 
-from graphfriends.cli.options import Cluster, Destination, Source, refuse_given, split
+from graphfriends.cli.options import Cluster, Destination, Source, refuse_given
 from graphfriends.cli.talk import say
 from graphfriends.formats.output import Output
 from graphfriends.model.errors import BadUsage
+from graphfriends.model.listing import split
 from graphfriends.model.rankings import LEARNED, RANKINGS, Rank
 from graphfriends.model.requests import CommonRequest, Fill, Pairs, SuggestKeywords, SuggestRequest
 from graphfriends.model.table import (
@@ -20,9 +21,8 @@ from graphfriends.model.table import (
     shown_columns,
     shown_title,
 )
-
-if TYPE_CHECKING:
-    from graphfriends import FriendGraph
+lazy from graphfriends import FriendGraph
+lazy from graphfriends.cli.cluster import run_on_spark
 
 Everyone = Annotated[bool, typer.Option("--all", help="Run the job on the whole graph.")]
 
@@ -121,8 +121,6 @@ def suggest(
     if source.files:
         refuse_given("--from", exclude_relationship=choice.exclude_relationship)
     if cluster.is_used(everyone, source, destination):
-        from graphfriends.cli.cluster import run_on_spark
-
         run_on_spark(replace(request, via=via), cluster, source, destination)
         return
     output = destination.chosen(*source.paths, *choice.exclude_pairs or (), choice.model)
@@ -206,8 +204,6 @@ def common(
         refuse_given("--all", show=show)
     request = CommonRequest(pairs or "friends", min_mutual or 0)
     if cluster.is_used(everyone, source, destination):
-        from graphfriends.cli.cluster import run_on_spark
-
         run_on_spark(request, cluster, source, destination)
         return
     if people:
@@ -248,7 +244,7 @@ def stats(source: Source, destination: Destination) -> None:
 
 
 def _write(
-    output: Output, graph: "FriendGraph", columns: Columns, rows: Iterable[dict[str, Any]]
+    output: Output, graph: FriendGraph, columns: Columns, rows: Iterable[dict[str, Any]]
 ) -> None:
     output.write(replace(Table.of(columns, rows), display_names=graph.display_names))
 
@@ -258,7 +254,7 @@ def _as_shown(attributes: Mapping[str, object]) -> dict[str, object]:
 
 
 def _write_friends(
-    output: Output, graph: "FriendGraph", names: list[str], show: list[str] | None, if_none: str
+    output: Output, graph: FriendGraph, names: list[str], show: list[str] | None, if_none: str
 ) -> None:
     shown = split(*show or ()) or []
     values = graph.attributes(names, shown) if shown else {name: {} for name in names}

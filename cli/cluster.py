@@ -6,6 +6,8 @@ import sys
 import warnings
 from dataclasses import replace
 
+lazy from pyspark.sql import SparkSession
+
 from graphfriends.cli.options import Cluster, Destination, Source
 from graphfriends.cli.talk import say
 from graphfriends.engines.spark import engine
@@ -22,8 +24,6 @@ def run_on_spark(
     source: Source,
     destination: Destination,
 ) -> None:
-    from pyspark.sql import SparkSession
-
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # we use Arrow
     assert cluster.spark and source.files and destination.output
     format = destination.format or "parquet"

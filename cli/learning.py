@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from graphfriends.cli.options import Destination, Source, split
+from graphfriends.cli.options import Destination, Source
 from graphfriends.cli.talk import result, say
 from graphfriends.formats.output import Format, Output
+from graphfriends.model.listing import split
 from graphfriends.model.rankings import LEARNED, RANKINGS
 from graphfriends.model.requests import EvaluateRequest, Hiding
 from graphfriends.model.results import Evaluation

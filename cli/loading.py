@@ -17,6 +17,7 @@ from graphfriends.formats.escaping import inert
 from graphfriends.model.links import LinkKind
 from graphfriends.model.results import Backup, LoadReport, Removed
 from graphfriends.model.words import counted
+lazy from graphfriends import FriendGraph
 
 NAMES_LISTED = 20
 
@@ -66,8 +67,6 @@ def load(
     """Add the people and friendships in some files."""
     files = files or []
     if dry_run:
-        from graphfriends import FriendGraph
-
         refuse_given(
             "--dry-run, which compares with no database", replace=replace, max_removed=max_removed
         )

@@ -9,6 +9,8 @@ import sys
 from contextlib import suppress
 
 from graphfriends.model.errors import GraphFriendsError
+lazy from graphfriends.cli.application import application
+lazy from graphfriends.cli.talk import Notices, say
 
 INTERRUPTED = 130
 
@@ -26,9 +28,6 @@ def _prepare_process() -> None:
 
 
 def _run() -> int:
-    from graphfriends.cli.application import application
-    from graphfriends.cli.talk import Notices, say
-
     logger = logging.getLogger("graphfriends")
     logger.setLevel(logging.INFO)
     logger.addHandler(Notices())

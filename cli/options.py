@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -18,9 +18,10 @@ from graphfriends.loader.reader.options import InputKeywords, Layout, OneSided
 from graphfriends.loader.reader.overlap import refuse_output_in_input
 from graphfriends.model.conditions import conditions_in
 from graphfriends.model.errors import BadUsage
-
-if TYPE_CHECKING:
-    from graphfriends import FriendGraph
+from graphfriends.model.listing import split
+lazy from graphfriends import FriendGraph
+lazy from graphfriends.cli.startup import import_driver
+lazy from graphfriends.server.connection import login
 
 
 def option(panel: str, help: str, *flags: str, metavar: str | None = None) -> Any:
@@ -58,21 +59,17 @@ class Connection:
     key: Annotated[str | None, _database("Its property for name.", metavar="NAME")] = None
 
     @contextmanager
-    def open(self, check_loads: bool = True) -> Iterator["FriendGraph"]:
-        from graphfriends.cli.startup import import_driver
-
+    def open(self, check_loads: bool = True, **how: Any) -> Iterator[FriendGraph]:
         import_driver()
-        from graphfriends import FriendGraph
-        from graphfriends.server.connection import login
-
         given = {name: value for name, value in vars(self).items() if name != "user"}
-        with FriendGraph.open(auth=login(self.user) if self.user else None, **given) as graph:
+        auth = login(self.user) if self.user else None
+        with FriendGraph.open(auth=auth, **given, **how) as graph:
             if check_loads:
                 warn_of_unfinished_loads(graph)
             yield graph
 
 
-def warn_of_unfinished_loads(graph: "FriendGraph") -> None:
+def warn_of_unfinished_loads(graph: FriendGraph) -> None:
     for command in graph.unfinished_loads():
         say(
             "A load is unfinished, so answers may be incomplete. Unless it is still running, "
@@ -139,16 +136,6 @@ class Reading:
         return cast(InputKeywords, self.given() | lists | {"people": self.people_files or None})
 
 
-def split(*lists: str | None) -> list[str] | None:
-    """Take values that were given with commas, or by repeating an option."""
-    given = [listed for listed in lists if listed is not None]
-    return (
-        [one.strip() for listed in given for one in listed.split(",") if one.strip()]
-        if given
-        else None
-    )
-
-
 @dataclass(frozen=True)
 class Source:
     """A database, or files."""
@@ -171,15 +158,13 @@ class Source:
             refuse_given("a database; add --from FILE", **self.reading.given())
 
     @contextmanager
-    def open(self, check_loads: bool = True) -> Iterator["FriendGraph"]:
-        """The whole-graph jobs make their own check of loads."""
+    def open(self, check_loads: bool = True, **how: Any) -> Iterator[FriendGraph]:
+        """The whole-graph jobs make their own check of loads. `how` is for a database."""
         self.check()
         if self.files:
-            from graphfriends import FriendGraph
-
             yield FriendGraph.from_files(*self.files, **self.reading.keywords())
         else:
-            with self.connection.open(check_loads) as graph:
+            with self.connection.open(check_loads, **how) as graph:
                 yield graph
 
 

@@ -1,99 +1,68 @@
-"""The commands for the private server, and for Neo4j Browser."""
+"""The command that answers over HTTP."""
 
-import os
-import sys
-from collections import deque
-from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from graphfriends.cli.options import Connection, Destination
-from graphfriends.cli.talk import result, say
-from graphfriends.model.errors import DatabaseError
-from graphfriends.model.table import Kind, Table
-from graphfriends.server.home import Home
-
-STATUS_COLUMNS = {"running": Kind.FLAG, "pid": Kind.COUNT} | dict.fromkeys(
-    ("uri", "browser", "home"), Kind.NAME
-)
-
-
-def start() -> None:
-    """Start it, unless it runs."""
-    from graphfriends.server.private import ensure_running
-
-    result(f"Running at {ensure_running(Home()).uri}.")
+from graphfriends.cli.options import Source, refuse_given
+from graphfriends.cli.talk import say
+from graphfriends.model.errors import BadUsage
+from graphfriends.model.learned import Model
+from graphfriends.model.listing import split
+from graphfriends.server.home import LOOPBACK, Home
+lazy from graphfriends import AsyncFriendGraph
+lazy from graphfriends.cli.startup import import_driver
+lazy from graphfriends.service import running
+lazy from graphfriends.service.application import Application
+lazy from graphfriends.service.routes import Service
 
 
-def stop() -> None:
-    """Stop it. The data stays."""
-    from graphfriends.server import private, staging
-
-    home, was_running = Home(), False
-    if home.neo4j.exists():
-        with home.locked():
-            was_running = private.stop(home)
-            staging.discard_leftovers(home)
-    result("Stopped." if was_running else "It was not running.")
-
-
-def status(destination: Destination) -> None:
-    """Whether it runs, and where."""
-    from graphfriends.server.private import running
-
-    home = Home()
-    instance = running(home)
-    row = {title: getattr(instance, title, None) for title in STATUS_COLUMNS}
-    row |= {
-        "running": instance is not None,
-        "home": os.fsencode(home.path).decode(errors="replace"),
-    }
-    destination.chosen().write(replace(Table.of(STATUS_COLUMNS, [row]), is_one_record=True))
-
-
-def logs(
-    lines: Annotated[int, typer.Option("--lines", "-n", min=1, help="How many.")] = 50,
-) -> None:
-    """The end of its log."""
-    log = Home().log
-    if not log.exists():
-        say("There is no log: the private Neo4j has never been started.")
-        return
-    with log.open(encoding="utf-8", errors="replace") as file:
-        for line in deque(file, lines):
-            result(line.rstrip().expandtabs())
-    say(f"There is more in {log.parent}.")
-
-
-def password() -> None:
-    """The password of the user neo4j, for signing in to Browser."""
-    found = Home().password()
-    if found is None:
-        raise DatabaseError("There is no password yet. `graphfriends server start` makes one.")
-    result(found)
-
-
-def browser(
-    person: Annotated[
-        str | None,
-        typer.Argument(help="Have a query ready that draws this person.", show_default=False),
+def serve(
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = LOOPBACK,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")
+    ] = 8000,
+    show: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="The attributes that suggestions carry. No other leaves."),
     ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="For rank=learned: this model, not the stored one."),
+    ] = None,
+    max_lag: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="Another process's write shows within this time. Default: 5."
+        ),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The longest that a request may take.")
+    ] = 10,
+    no_replica: Annotated[
+        bool, typer.Option("--no-replica", help="Hold no copy in memory: Cypher answers.")
+    ] = False,
     *,
-    connection: Connection,
+    source: Source,
 ) -> None:
-    """Open Neo4j Browser on this graph."""
-    with connection.open() as graph:
-        url = graph.browser_url(person)
-    result(url)
-    if connection.uri or os.environ.get("NEO4J_URI"):
-        say("Sign in with that server's password. Its Browser may be on another port.")
-    else:
-        say("Sign in as neo4j, with the password that `graphfriends server password` prints.")
-    has_display = sys.platform in ("darwin", "win32") or any(
-        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
-    )
-    if has_display:
-        import webbrowser
-
-        webbrowser.open(url)
+    """Answer questions and take edits over HTTP, until stopped. It prints its address first."""
+    import_driver()
+    if source.files:
+        refuse_given("--from", max_lag=max_lag, no_replica=no_replica)
+    if no_replica:
+        refuse_given("--no-replica", max_lag=max_lag)
+    if not 0 < timeout <= 3600:
+        raise BadUsage("--timeout must be a number of seconds above 0, and an hour at most.")
+    if model:
+        Model.read(model)
+    shown, token = split(*show or ()) or [], Home().token()
+    lag: dict[str, Any] = {} if max_lag is None else {"max_lag": max_lag}
+    with (
+        running.listen(host, port) as listener,
+        source.open(replica=not no_replica, timeout=timeout, **lag) as graph,
+    ):
+        graph.attributes([], shown)  # so that a mistyped one shows now
+        service = Service(AsyncFriendGraph(graph), shown, model, timeout)
+        service.prepare()
+        say("Callers need the token that `graphfriends server token` prints. Ctrl-C stops it.")
+        running.run(Application(service, token), listener, timeout + 1)

@@ -21,7 +21,7 @@ services:
       retries: 12
       start_period: 30s
 
-  graphfriends:
+  graphfriends: &graphfriends
     profiles: [cli]
     build:
       context: ..
@@ -32,10 +32,28 @@ services:
     environment:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of your own}
+      GRAPHFRIENDS_TOKEN: ${GRAPHFRIENDS_TOKEN:-}  # if empty, a random one is kept in the home
+      GRAPHFRIENDS_HOME: /home/graphfriends/home
     volumes:
+      - home:/home/graphfriends/home
       - ${GRAPHFRIENDS_FILES:-../examples}:/files:ro
       - cache:/home/graphfriends/.cache
+
+  # docker compose -f docker/compose.yaml up service
+  service:
+    <<: *graphfriends
+    profiles: [service]
+    command: [serve, --host=0.0.0.0]
+    restart: unless-stopped
+    stop_grace_period: 15s
+    ports:
+      - 127.0.0.1:8000:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"]
+      interval: 10s
+      start_period: 120s
 
 volumes:
   data:
   cache:
+  home:

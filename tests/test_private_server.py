@@ -6,6 +6,7 @@ import json
 import resource
 import socket
 import stat
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,7 +15,7 @@ from zipfile import ZipFile
 
 import psutil
 import pytest
-from helpers import FRIENDS, kill_server, run, wait_until
+from helpers import COMMAND, FRIENDS, kill_server, run, wait_until
 
 from graphfriends import DatabaseError
 from graphfriends.server import class_archive, jars, java, private, settings
@@ -185,3 +186,15 @@ def test_downloads_are_checked_and_never_left_half_done(tmp_path, monkeypatch):
             jars.fetch_missing([absent], folder)
         web.shutdown()
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == {good.file_name: b"right"}
+
+
+@pytest.mark.slow
+def test_run_stays_in_the_foreground(home):
+    assert run("server", "status", "--check").returncode == 3
+    for end, status in (subprocess.Popen.terminate, 0), (lambda _: kill_server(home), 3):
+        with subprocess.Popen([COMMAND, "server", "run"], stdout=subprocess.PIPE) as foreground:
+            assert foreground.stdout.readline().startswith(b"Running at bolt://")
+            assert (run("server", "status", "--check").returncode, foreground.poll()) == (0, None)
+            end(foreground)
+            assert foreground.wait(60) == status
+        assert run("server", "status", "--check").returncode == 3

@@ -3,15 +3,12 @@
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-import requests
-from helpers import COMMAND, FRIENDS, ROOT, content, random_pairs, require, same
+from helpers import COMMAND, ROOT, content, require, same
 
 
 @pytest.fixture
@@ -94,29 +91,3 @@ def test_the_nightly_load(postgres, server, graph):
         sql(postgres, accident)
         assert night(postgres | server.env, "load") != 0
         assert content(graph) == expected
-
-
-def test_the_web_endpoint_during_a_load(server, graph):
-    graph.load(FRIENDS)
-    command = [sys.executable, ROOT / "examples" / "web_endpoint.py", "0"]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen(command, env=os.environ | server.env, **streams) as web:
-        try:
-            url = web.stdout.readline().strip()
-
-            def get(person):
-                return requests.get(url, {"person": person}, timeout=60)
-
-            with ThreadPoolExecutor(16) as pool:
-                load = pool.submit(graph.load, random_pairs(2000, 10_000, seed=1))
-                answers = list(pool.map(lambda name: get(name).json(), ["Lily"] * 200))
-                load.result()
-            assert (get("Nobody").status_code, get("").status_code) == (404, 400)
-        finally:
-            web.terminate()
-    assert answers == 200 * [
-        [
-            {"name": "HanMeimei", "mutual": 3, "via": ["Kate", "Lucy", "Tim"], "score": None},
-            {"name": "LiLei", "mutual": 1, "via": ["Tim"], "score": None},
-        ]
-    ]
