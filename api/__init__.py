@@ -26,6 +26,7 @@ from graphfriends.model.results import (
 )
 lazy from graphfriends._awaitable import AsyncFriendGraph
 lazy from graphfriends._friend_graph import FriendGraph
+lazy from graphfriends.picture.picture import Picture
 
 __all__ = [
     "AmbiguousInput",
@@ -42,6 +43,7 @@ __all__ = [
     "LoadReport",
     "NoGraph",
     "NotConfirmed",
+    "Picture",
     "QueryTimeout",
     "ReadOnlyGraph",
     "Removed",

@@ -58,6 +58,7 @@ class AsyncFriendGraph:
     suggest_each = _awaitable(FriendGraph.suggest_each)
     common = _awaitable(FriendGraph.common)
     friends = _awaitable(FriendGraph.friends)
+    path = _awaitable(FriendGraph.path)
     score = _awaitable(FriendGraph.score)
     score_pairs = _awaitable(FriendGraph.score_pairs)
     attributes = _awaitable(FriendGraph.attributes)

@@ -10,13 +10,12 @@ from typing import Any, Self, Unpack
 
 lazy import neo4j
 
-from graphfriends._questions import Questions
+from graphfriends._looking import Looking
 from graphfriends.cypher.statements import Schema, Statements
 from graphfriends.engines.cypher import CypherEngine
 from graphfriends.engines.engine import Engine
 from graphfriends.formats.files import check_destination, opened_whole
 from graphfriends.loader.reader.options import InputKeywords, InputOptions
-from graphfriends.loader.reader.overlap import refuse_output_in_input
 from graphfriends.model.attributes import Value
 from graphfriends.model.errors import BadUsage, ReadOnlyGraph
 from graphfriends.model.links import BLOCKED, DISMISSED, REQUESTED, LinkKind
@@ -37,7 +36,7 @@ lazy from graphfriends.store.backup_file import read_backup
 lazy from graphfriends.store.browser import browser_url
 
 
-class FriendGraph(Questions):
+class FriendGraph(Looking):
     """A friend graph, from `open` or `from_files`. Threads and forked processes may share one."""
 
     def __init__(
@@ -201,7 +200,7 @@ class FriendGraph(Questions):
         request = EvaluateRequest(seed=seed, attributes=attribute_list("attributes", attributes))
         if output is not None:
             check_destination(Path(output))
-            refuse_output_in_input(Path(output), self._inputs)
+            self._refuse_input(Path(output))
         elif self._stored and not self._stored.is_ours:
             raise ReadOnlyGraph("A graph of your own is only ever read. Add --output FILE.")
         model, results = self._engine.train(request)
@@ -250,12 +249,13 @@ class FriendGraph(Questions):
         """Take the graph as it is after loads that were cut short. Return how many there were."""
         return self._writer.accept()
 
-    def browser_url(self, person: Person | None = None) -> str:
+    def browser_url(self, person: Person | None = None, other: Person | None = None) -> str:
         """Return the address of Neo4j Browser on this graph, perhaps with a query ready that
-        draws a person, their friends and their suggestions. It holds no password."""
+        draws a person, their friends and their suggestions, or what joins two people. It holds no
+        password."""
         if self._stored is None:
             raise BadUsage("Browser shows a database, and this graph is only in memory.")
-        return browser_url(self._stored, person)
+        return browser_url(self._stored, [one for one in (person, other) if one is not None])
 
     def check_writable(self) -> None:
         """Raise `ReadOnlyGraph` unless this graph can be changed."""

@@ -178,7 +178,14 @@ class Questions:
         self, output: str | Path | None = None, format: Format | None = None
     ) -> pl.DataFrame | None:
         """Return every friendship once. A person alone has a null friend. If any has a
-        date, there is a column `since`."""
+        date, there is a column `since`. A GraphML file has people's attributes too."""
+        if (
+            output is not None
+            and (chosen := Output.choose(output, format, True)).format == "graphml"
+        ):
+            self._refuse_input(chosen.path)
+            chosen.write_graph(self._engine.snapshot())
+            return None
         return self._delivered(self._engine.export, output, format)
 
     def health(self) -> Health:
@@ -212,10 +219,12 @@ class Questions:
     ) -> pl.DataFrame | None:
         if output is not None:
             chosen = Output.choose(output, format)
-            paths = map(os.fspath, filter(is_path, also_read))
-            refuse_output_in_input(chosen.path, [*self._inputs, *paths])
+            self._refuse_input(chosen.path, also_read)
             chosen.write(replace(make(), display_names=self._engine.display_names))
             return None
         if format is not None:
             raise BadUsage("A format is for a file: pass output too.")
         return as_frame(make())
+
+    def _refuse_input(self, output: Path | None, also_read: Iterable[Any] = ()) -> None:
+        refuse_output_in_input(output, [*self._inputs, *map(os.fspath, filter(is_path, also_read))])

@@ -25,6 +25,7 @@ PARTS = {
     "replica": "replica",
     "service": "service",
     "endurance": "service",
+    "looking": "looking",
     "spark": "spark_jobs",
     "tour": "tour",
 }

@@ -5,12 +5,13 @@ lazy from importlib.metadata import version
 
 import typer
 
-from graphfriends.cli import asking, changing, learning, loading, server, serving
+from graphfriends.cli import asking, changing, learning, loading, looking, server, serving
 from graphfriends.cli.options import with_groups
 from graphfriends.cli.talk import result
 
 COMMANDS = {
-    "Ask": (asking.suggest, asking.common, asking.score, asking.friends, server.browser),
+    "Ask": (asking.suggest, asking.common, asking.score, asking.friends),
+    "Look around": (looking.path, looking.people, looking.draw, looking.stats, server.browser),
     "Change": (
         loading.load,
         changing.add,
@@ -23,8 +24,7 @@ COMMANDS = {
         loading.clear,
         loading.accept,
     ),
-    "Keep": (loading.backup, loading.restore),
-    "Examine": (asking.export, asking.stats),
+    "Keep": (asking.export, loading.backup, loading.restore),
     "Learn": (learning.train, learning.evaluate),
     "Server": (serving.serve,),
 }
@@ -46,6 +46,8 @@ def _show_version(asked: bool) -> None:
 
 
 def _graphfriends(
+    context: typer.Context,
+    home: Annotated[str | None, typer.Option(hidden=True)] = None,
     version: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
@@ -55,6 +57,9 @@ def _graphfriends(
 
     Start with `graphfriends load FILE`, then `graphfriends suggest NAME`.
     """
+    if home and context.invoked_subcommand:  # people type it before the command too
+        defaults = {"home": home} | {one.__name__: {"home": home} for one in SERVER_COMMANDS}
+        context.default_map = {context.invoked_subcommand: defaults}
 
 
 def application(only: str | None = None) -> typer.Typer:

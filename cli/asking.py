@@ -137,7 +137,7 @@ def suggest(
             for person, suggestions in found.items()
             for position, one in enumerate(suggestions, 1 + choice.offset)
         ]
-        _write(output, graph, request.columns, rows)
+        write_rows(output, graph, request.columns, rows)
     for person, suggestions in found.items():
         if not suggestions:
             advice = "" if choice.fill or choice.offset else " --fill popular would add some."
@@ -171,7 +171,7 @@ def score(
             if people
             else graph.score_pairs(pairs_from, rank=rank, model=model)
         )
-        _write(output, graph, SCORE_COLUMNS, map(vars, rows))
+        write_rows(output, graph, SCORE_COLUMNS, map(vars, rows))
 
 
 def common(
@@ -213,7 +213,9 @@ def common(
         if not people:
             graph.common_all(**vars(request), output=destination.path, format=output.format)
             return
-        _write_friends(output, graph, graph.common(*people), show, "They have no friend in common.")
+        advice = " `graphfriends path` finds a chain of friends between them." * (len(people) == 2)
+        if_none = f"They have no friend in common.{advice}"
+        _write_friends(output, graph, graph.common(*people), show, if_none)
 
 
 def friends(
@@ -231,19 +233,12 @@ def friends(
 
 def export(source: Source, destination: Destination) -> None:
     """Every friendship once, in a form that `load` reads back."""
-    output = destination.chosen(*source.paths)
+    output = destination.chosen(*source.paths, is_export=True)
     with source.open(check_loads=False) as graph:
         graph.export(destination.path, output.format)
 
 
-def stats(source: Source, destination: Destination) -> None:
-    """The graph's size, and the most rows that each --all job would write."""
-    output = destination.chosen(*source.paths)
-    with source.open() as graph:
-        output.write(replace(Table.of_records([graph.stats()]), is_one_record=True))
-
-
-def _write(
+def write_rows(
     output: Output, graph: FriendGraph, columns: Columns, rows: Iterable[dict[str, Any]]
 ) -> None:
     output.write(replace(Table.of(columns, rows), display_names=graph.display_names))
@@ -259,6 +254,6 @@ def _write_friends(
     shown = split(*show or ()) or []
     values = graph.attributes(names, shown) if shown else {name: {} for name in names}
     rows = ({"friend": name, **_as_shown(theirs)} for name, theirs in values.items())
-    _write(output, graph, FRIEND_COLUMNS | shown_columns(shown), rows)
+    write_rows(output, graph, FRIEND_COLUMNS | shown_columns(shown), rows)
     if not names:
         say(if_none)

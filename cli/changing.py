@@ -18,7 +18,7 @@ Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 
 def add(person: A, friend: B, connection: Connection) -> None:
     """Add one friendship, and its people if they are new."""
-    with connection.open() as graph:
+    with connection.open(may_be_new=True) as graph:
         state = "now" if graph.add(person, friend) else "already"
         result(f"{person} and {friend} are {state} friends in {graph}.")
 
@@ -76,7 +76,7 @@ def set_(
         if not is_whole or key in given:
             raise BadUsage(f"Give each attribute once, as KEY=VALUE, and not {assignment!r}.")
         given[key] = text if attribute_name(key) == DISPLAY_NAME else typed_in(text)
-    with connection.open() as graph:
+    with connection.open(may_be_new=True) as graph:
         state = "Changed" if graph.set_person(person, **given) else "Nothing changed for"
         result(f"{state} {person} in {graph}.")
 

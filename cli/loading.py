@@ -77,7 +77,7 @@ def load(
         result("Nothing was written.")
         return
     keywords = reading.keywords()
-    with connection.open(check_loads=False) as graph:
+    with connection.open(check_loads=False, may_be_new=True) as graph:
         report = graph.load(
             *files,
             kind=kind,
@@ -89,7 +89,12 @@ def load(
         _show(report, kind)
         for line in _changes(report, kind, str(graph)):
             result(line)
-        warn_of_unfinished_loads(graph)
+        if report.earlier_people and files and not (replace or kind):
+            say(
+                f"The graph already held {_people(report.earlier_people)}, and this load added to "
+                "it. --replace keeps only what the files hold, and --home DIR keeps a graph apart."
+            )
+        warn_of_unfinished_loads(graph, connection.home)
 
 
 def backup(file: File, connection: Connection) -> None:
@@ -100,7 +105,7 @@ def backup(file: File, connection: Connection) -> None:
 
 def restore(file: File, yes: Yes = False, *, connection: Connection) -> None:
     """Put a backup in place of the graph."""
-    with connection.open(check_loads=False) as graph:
+    with connection.open(check_loads=False, may_be_new=True) as graph:
         restored = graph.restore(file, confirm=lambda warning: confirm(warning, yes))
         result(f"Restored {_contents(restored)} to {graph}.")
         if restored.skipped_forgotten:

@@ -17,8 +17,9 @@ from graphfriends.formats.output import Format, Output
 from graphfriends.loader.reader.options import InputKeywords, Layout, OneSided
 from graphfriends.loader.reader.overlap import refuse_output_in_input
 from graphfriends.model.conditions import conditions_in
-from graphfriends.model.errors import BadUsage
+from graphfriends.model.errors import BadUsage, NoGraph
 from graphfriends.model.listing import split
+from graphfriends.server.home import Home
 lazy from graphfriends import FriendGraph
 lazy from graphfriends.cli.startup import import_driver
 lazy from graphfriends.server.connection import login
@@ -34,11 +35,26 @@ _database, _input, _output = (
     functools.partial(option, panel) for panel in ("Database", "Input", "Output")
 )
 
+HomeOption = Annotated[
+    str | None,
+    _database(
+        "The folder of a private Neo4j; each holds one graph (GRAPHFRIENDS_HOME).", metavar="DIR"
+    ),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
 @dataclass(frozen=True)
+class Place:
+    home: HomeOption = None
+
+    def chosen(self) -> Home:
+        return Home(self.home)
+
+
+@dataclass(frozen=True)
 class Connection:
+    home: HomeOption = None
     uri: Annotated[
         str | None,
         _database("A Neo4j to use in place of the private one (NEO4J_URI).", metavar="URI"),
@@ -59,21 +75,29 @@ class Connection:
     key: Annotated[str | None, _database("Its property for name.", metavar="NAME")] = None
 
     @contextmanager
-    def open(self, check_loads: bool = True, **how: Any) -> Iterator[FriendGraph]:
+    def open(
+        self, check_loads: bool = True, may_be_new: bool = False, **how: Any
+    ) -> Iterator[FriendGraph]:
+        if self.home is not None:
+            refuse_given("--home", uri=self.uri, user=self.user)
+            if not (may_be_new or Home(self.home).neo4j.is_dir()):
+                raise NoGraph(
+                    f"{self.home} holds no graph. `graphfriends load FILE --home DIR` makes one."
+                )
         import_driver()
         given = {name: value for name, value in vars(self).items() if name != "user"}
         auth = login(self.user) if self.user else None
         with FriendGraph.open(auth=auth, **given, **how) as graph:
             if check_loads:
-                warn_of_unfinished_loads(graph)
+                warn_of_unfinished_loads(graph, self.home)
             yield graph
 
 
-def warn_of_unfinished_loads(graph: FriendGraph) -> None:
+def warn_of_unfinished_loads(graph: FriendGraph, home: str | None) -> None:
     for command in graph.unfinished_loads():
         say(
             "A load is unfinished, so answers may be incomplete. Unless it is still running, "
-            f"finish it with: {command}"
+            f"finish it with: {command}{Home(home).as_option}"
         )
 
 
@@ -173,7 +197,7 @@ class Destination:
     format: Annotated[
         Format | None,
         _output(
-            "table, tsv, csv, json, jsonl, hadoop or parquet. "
+            "table, tsv, csv, json, jsonl, hadoop, parquet, xlsx or, for export, graphml. "
             "By default a table on a terminal, otherwise TSV.",
             "--format",
             metavar="FORMAT",
@@ -193,8 +217,8 @@ class Destination:
     def path(self) -> str:
         return self.output or "-"
 
-    def chosen(self, *inputs: str | None) -> Output:
-        output = Output.choose(self.path, self.format)
+    def chosen(self, *inputs: str | None, is_export: bool = False) -> Output:
+        output = Output.choose(self.path, self.format, is_export)
         refuse_output_in_input(output.path, filter(None, inputs))
         return output
 

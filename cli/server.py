@@ -11,7 +11,7 @@ lazy from http.client import HTTPConnection
 
 import typer
 
-from graphfriends.cli.options import Connection, Destination
+from graphfriends.cli.options import Connection, Destination, Place
 from graphfriends.cli.talk import result, say
 from graphfriends.model.errors import DatabaseError
 from graphfriends.model.table import Kind, Table
@@ -25,25 +25,25 @@ STATUS_COLUMNS = {"running": Kind.FLAG, "pid": Kind.COUNT} | dict.fromkeys(
 )
 
 
-def start() -> None:
+def start(place: Place) -> None:
     """Start it, unless it runs."""
-    result(f"Running at {ensure_running(Home()).uri}.")
+    result(f"Running at {ensure_running(place.chosen()).uri}.")
 
 
-def run() -> None:
+def run(place: Place) -> None:
     """Start it, and stay in the foreground until it ends, as systemd wants. SIGTERM stops it."""
-    home = Home()
+    home = place.chosen()
     try:
         with home.locked():
             result(f"Running at {private.start(home, announce=False).uri}.")
         private.await_end(home)
     except KeyboardInterrupt:
-        stop()
+        stop(place)
 
 
-def stop() -> None:
+def stop(place: Place) -> None:
     """Stop it. The data stays."""
-    home, was_running = Home(), False
+    home, was_running = place.chosen(), False
     if home.neo4j.exists():
         with home.locked():
             was_running = private.stop(home)
@@ -56,10 +56,11 @@ def status(
         bool, typer.Option("--check", help="End with status 3 unless it answers.")
     ] = False,
     *,
+    place: Place,
     destination: Destination,
 ) -> None:
     """Whether it runs, and where."""
-    home = Home()
+    home = place.chosen()
     instance = running(home)
     row = {title: getattr(instance, title, None) for title in STATUS_COLUMNS}
     row |= {
@@ -85,9 +86,11 @@ def _answers(instance: Instance) -> bool:
 
 def logs(
     lines: Annotated[int, typer.Option("--lines", "-n", min=1, help="How many.")] = 50,
+    *,
+    place: Place,
 ) -> None:
     """The end of its log."""
-    log = Home().log
+    log = place.chosen().log
     if not log.exists():
         say("There is no log: the private Neo4j has never been started.")
         return
@@ -97,17 +100,17 @@ def logs(
     say(f"There is more in {log.parent}.")
 
 
-def password() -> None:
+def password(place: Place) -> None:
     """The password of the user neo4j, for signing in to Browser."""
-    found = Home().password()
+    found = place.chosen().password()
     if found is None:
         raise DatabaseError("There is no password yet. `graphfriends server start` makes one.")
     result(found)
 
 
-def token() -> None:
+def token(place: Place) -> None:
     """The token that `serve` asks of its callers."""
-    result(Home().token())
+    result(place.chosen().token())
 
 
 def browser(
@@ -115,17 +118,22 @@ def browser(
         str | None,
         typer.Argument(help="Have a query ready that draws this person.", show_default=False),
     ] = None,
+    other: Annotated[
+        str | None,
+        typer.Argument(help="Draw the two, and what joins them.", show_default=False),
+    ] = None,
     *,
     connection: Connection,
 ) -> None:
     """Open Neo4j Browser on this graph."""
     with connection.open() as graph:
-        url = graph.browser_url(person)
+        url = graph.browser_url(person, other)
     result(url)
-    if connection.uri or os.environ.get("NEO4J_URI"):
+    if connection.uri or (os.environ.get("NEO4J_URI") and not connection.home):
         say("Sign in with that server's password. Its Browser may be on another port.")
     else:
-        say("Sign in as neo4j, with the password that `graphfriends server password` prints.")
+        command = f"graphfriends server password{Home(connection.home).as_option}"
+        say(f"Sign in as neo4j, with the password that `{command}` prints.")
     has_display = sys.platform in ("darwin", "win32") or any(
         os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
     )

@@ -55,14 +55,14 @@ def serve(
         raise BadUsage("--timeout must be a number of seconds above 0, and an hour at most.")
     if model:
         Model.read(model)
-    shown, token = split(*show or ()) or [], Home().token()
+    shown, token = split(*show or ()) or [], (home := Home(source.connection.home)).token()
     lag: dict[str, Any] = {} if max_lag is None else {"max_lag": max_lag}
     with (
         running.listen(host, port) as listener,
-        source.open(replica=not no_replica, timeout=timeout, **lag) as graph,
+        source.open(may_be_new=True, replica=not no_replica, timeout=timeout, **lag) as graph,
     ):
         graph.attributes([], shown)  # so that a mistyped one shows now
         service = Service(AsyncFriendGraph(graph), shown, model, timeout)
         service.prepare()
-        say("Callers need the token that `graphfriends server token` prints. Ctrl-C stops it.")
+        say(f"Callers need the token that `graphfriends server token{home.as_option}` prints.")
         running.run(Application(service, token), listener, timeout + 1)

@@ -164,6 +164,18 @@ def common(statements: Statements, names: Sequence[Key]) -> tuple[list[str], lis
     return row["found"], row["common"]
 
 
+def chains(
+    statements: Statements, name: Key, other: Key, most: int
+) -> tuple[int, list[tuple[str, str]]]:
+    """Return how many shortest chains were found, and their steps."""
+    ((count, steps),) = statements.read("ask/chains", name=name, other=other, most=most)
+    return count, list(map(tuple, steps))
+
+
+def among(statements: Statements, names: Sequence[Key]) -> list[tuple[str, str]]:
+    return list(map(tuple, statements.read("ask/among", names=list(names))[0]["friendships"]))
+
+
 def known(statements: Statements, names: Sequence[Key]) -> list[str]:
     return list(statements.read("ask/known", names=list(names))[0]["found"])
 

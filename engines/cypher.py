@@ -10,7 +10,7 @@ from graphfriends.cypher.asking import Key, Row
 from graphfriends.engines.engine import Engine, Values
 from graphfriends.engines.recent import RecentIndex
 from graphfriends.engines.shortcuts import best_rows
-from graphfriends.model.attributes import stored_flag
+from graphfriends.model.attributes import FRIENDS_VISIBLE, stored_flag
 from graphfriends.model.errors import WrongType
 from graphfriends.model.learned import Model, Network
 from graphfriends.model.links import FRIEND
@@ -20,6 +20,7 @@ from graphfriends.model.results import Health, Suggestion
 from graphfriends.ranking.pairs import Pair, Tie, Ties
 from graphfriends.ranking.popularity import from_enough_popular
 from graphfriends.store.stored_graph import StoredGraph
+lazy from graphfriends.engines.memory import MemoryEngine
 lazy from graphfriends.engines.neighbourhood import Neighbourhood
 lazy from graphfriends.graph.snapshot import Snapshot
 lazy from graphfriends.ranking.fill_order import fill_order
@@ -29,6 +30,8 @@ FIRST_POPULAR = 100
 PAIRS_A_STATEMENT = 10_000
 # For the learned scores of more people than this, the whole graph is read.
 MOST_NEIGHBOURHOODS = 500
+# So it is to choose among so many shortest chains, since a grid has astronomically many.
+MOST_CHAINS = 50_000
 
 
 class CypherEngine(Engine):
@@ -62,6 +65,30 @@ class CypherEngine(Engine):
             found, shared = asking.common(self._statements, list(map(self._stored.key, names)))
         self._stored.require(names, found)
         return sorted(shared, key=name_order)
+
+    def path(self, name: str, other: str) -> list[str]:
+        if name == other:
+            self._stored.require([name])
+            return [name]
+        keys = self._stored.key(name), self._stored.key(other)
+        with self._naming_unclear_rules():
+            chains, steps = asking.chains(self._statements, *keys, MOST_CHAINS)
+        if chains == MOST_CHAINS:
+            whole = self._snapshot(Parts(attributes=[FRIENDS_VISIBLE]), settled=False)
+            return MemoryEngine(whole).path(name, other)
+        if not chains:
+            self._stored.require([name, other])
+            return []
+        # Every step leads to the end, so the first by name is always the one to take.
+        following = dict(sorted(steps, key=lambda step: name_order(step[1]), reverse=True))
+        chain = [name]
+        while chain[-1] != other:
+            chain.append(following[chain[-1]])
+        return chain
+
+    def _friendships_among(self, names: list[str]) -> list[Pair]:
+        with self._naming_unclear_rules():
+            return asking.among(self._statements, list(map(self._stored.key, names)))
 
     def _attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
         return asking.attributes(self._statements, list(map(self._stored.key, names)), attributes)

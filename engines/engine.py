@@ -23,7 +23,13 @@ from graphfriends.model.learned import Model, Network
 from graphfriends.model.links import LINK_TYPES, TYPE_OF
 from graphfriends.model.names import Person
 from graphfriends.model.rankings import LEARNED
-from graphfriends.model.requests import CommonRequest, EvaluateRequest, Parts, SuggestRequest
+from graphfriends.model.requests import (
+    CommonRequest,
+    EvaluateRequest,
+    Parts,
+    PeopleRequest,
+    SuggestRequest,
+)
 from graphfriends.model.results import Evaluation, Health, Score, Stats, Suggestion
 from graphfriends.model.table import Table
 from graphfriends.model.words import counted
@@ -35,6 +41,7 @@ lazy from graphfriends.ranking.answers import scores_in
 lazy from graphfriends.ranking.common import common_table
 lazy from graphfriends.ranking.evaluate import evaluate, train
 lazy from graphfriends.ranking.index import GraphIndex
+lazy from graphfriends.ranking.people import people_table
 lazy from graphfriends.ranking.pipeline import Ranker
 lazy from graphfriends.ranking.size import stats
 
@@ -85,6 +92,14 @@ class Engine(ABC):
         """Return the friends that all of them have, and who are not private."""
 
     @abstractmethod
+    def path(self, name: str, other: str) -> list[str]:
+        """Return the shortest chain with its two ends, or nothing."""
+
+    @abstractmethod
+    def _friendships_among(self, names: list[str]) -> Iterable[Pair]:
+        """In either direction or both, and but for those of the private."""
+
+    @abstractmethod
     def _attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
         """Leave out those who are unknown."""
 
@@ -124,6 +139,12 @@ class Engine(ABC):
         shown = {name: as_text(values[DISPLAY_NAME] or name) for name, values in found.items()}
         return {name: text for name, text in shown.items() if text != name}
 
+    def friendships_among(self, names: list[str]) -> list[Pair]:
+        """Each once, in the order of `names`, and but for those of the private."""
+        place = {name: number for number, name in enumerate(names)}
+        ends = {(*sorted((place[a], place[b])),) for a, b in self._friendships_among(names)}
+        return [(names[a], names[b]) for a, b in sorted(ends)]
+
     def score(self, pairs: Sequence[Pair], request: SuggestRequest) -> list[Score]:
         request = self._checked(request)
         network, ranking = request.network, request.ranking
@@ -161,6 +182,16 @@ class Engine(ABC):
 
     def common_all(self, request: CommonRequest) -> Table:
         return common_table(self._index(Parts(attributes=[FRIENDS_VISIBLE])), request)
+
+    def people(self, request: PeopleRequest, choice: SuggestRequest) -> Table:
+        choice = self._attribute_check.checked(choice)
+        return people_table(self._index(Parts(attributes=choice.attributes)), request, choice)
+
+    def snapshot(self, attributes: Sequence[str] | None = None) -> Snapshot:
+        """Return everyone with these attributes or, by default, with all and the dates."""
+        if attributes is None:
+            return self._snapshot(Parts(attributes=self._compared_attributes(), dates=True))
+        return self._snapshot(Parts(attributes=attributes))
 
     def export(self) -> Table:
         snapshot = self._snapshot(Parts(LINK_TYPES, RULES, dates=True))

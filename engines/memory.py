@@ -4,7 +4,7 @@ A question about a person needs none of polars' threads, so it also works after 
 """
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, reduce
 from itertools import compress, islice
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import numpy as np
 
 from graphfriends.engines.engine import Engine, Options, Values
 from graphfriends.engines.expected import Expected
+from graphfriends.graph.csr import Links
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model import hints
 from graphfriends.model.attributes import Value
@@ -23,6 +24,7 @@ from graphfriends.model.requests import EvaluateRequest, Parts, SuggestRequest
 from graphfriends.model.results import Evaluation, Health, Suggestion
 from graphfriends.native.forks import PerProcess, require_polars
 from graphfriends.ranking.answers import numbered_pairs, suggestions_in
+from graphfriends.ranking.chain import shortest_chain
 from graphfriends.ranking.common import shared_by
 from graphfriends.ranking.index import GraphIndex
 from graphfriends.ranking.pairs import Pair, Tie, Ties
@@ -85,6 +87,16 @@ class MemoryEngine(Engine):
     def common(self, names: list[str]) -> list[str]:
         lists = [self._held_index.visible.list_of(self._id_of(name)) for name in names]
         return self._held.names_of(reduce(np.intersect1d, lists))
+
+    def path(self, name: str, other: str) -> list[str]:
+        chain = shortest_chain(self._held_index, self._id_of(name), self._id_of(other))
+        return self._held.names_of(chain)
+
+    def _friendships_among(self, names: list[str]) -> Iterable[Pair]:
+        index, people = self._held_index, self._held.known_ids(names)
+        people = people[~index.is_private[people]]
+        links = Links(people.repeat(index.list_sizes[people]), index.friends.lists_of(people))
+        return zip(*map(self._held.names_of, links.take(np.isin(links.ends, people))), strict=True)
 
     def _attributes(self, names: list[str], attributes: Sequence[str]) -> dict[str, Values]:
         ids = self._held.known_ids(names)

@@ -13,8 +13,8 @@ _needs_quotes = {
     # In many countries a spreadsheet also cuts CSV at semicolons or tabs.
     for separator, cuts in {"\t": "\t", ",": ",;\t"}.items()
 }
-# Control characters, and the marks that reorder text around them.
-_ACTIVE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, the marks that reorder text around them, and what XML cannot hold.
+_ACTIVE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LINE_BREAKING = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 

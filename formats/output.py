@@ -13,18 +13,23 @@ lazy import lzma
 lazy from rich.console import Console
 
 from graphfriends.formats.files import check_destination, opened_whole
+from graphfriends.formats.styles import TextFormat
 from graphfriends.formats.text import as_text
 from graphfriends.model.errors import BadUsage
 from graphfriends.model.options import check_choice
 from graphfriends.model.table import Table
 lazy from graphfriends.formats.frames import write_parquet
+lazy from graphfriends.formats.interchange import write_graphml
 lazy from graphfriends.formats.terminal import as_lines
+lazy from graphfriends.formats.workbook import write_workbook
+lazy from graphfriends.graph.snapshot import Snapshot
 
-Format = Literal["table", "tsv", "csv", "json", "jsonl", "hadoop", "parquet"]
+Format = Literal["table", "tsv", "csv", "json", "jsonl", "hadoop", "parquet", "xlsx", "graphml"]
 
 EXTENSIONS = {"tsv": "tsv", "txt": "tsv", "": "tsv", "ndjson": "jsonl"} | {
-    name: name for name in ("csv", "json", "jsonl", "parquet")
+    name: name for name in ("csv", "json", "jsonl", "parquet", "xlsx", "graphml")
 }
+ONLY_IN_FILES = {"parquet": "Parquet", "xlsx": "A workbook", "graphml": "GraphML"}
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 OTHER_PACKINGS = (".7z", ".br", ".lz4", ".tar", ".tgz", ".zip", ".zst")
 
@@ -37,12 +42,23 @@ class Output:
     format: Format
 
     @classmethod
-    def choose(cls, path: str | Path | None, format: Format | None) -> Output:
+    def choose(
+        cls, path: str | Path | None, format: Format | None, is_export: bool = False
+    ) -> Output:
         """Settle the format, so that a mistake shows before any work is done."""
+        output = cls._chosen(path, format)
+        if output.format == "graphml" and not is_export:
+            raise BadUsage("GraphML holds a whole graph, so only `export` writes it.")
+        return output
+
+    @classmethod
+    def _chosen(cls, path: str | Path | None, format: Format | None) -> Output:
         check_choice("format", format, (None, *get_args(Format)))
         if path is None or path == "-":
-            if format == "parquet":
-                raise BadUsage("Parquet goes to a file: add --output FILE.parquet.")
+            if format in ONLY_IN_FILES:
+                raise BadUsage(
+                    f"{ONLY_IN_FILES[format]} goes to a file: add --output FILE.{format}."
+                )
             return cls(None, format or ("table" if sys.stdout.isatty() else "tsv"))
         path = Path(path)
         check_destination(path)
@@ -53,6 +69,8 @@ class Output:
         if chosen is None:
             known = ", ".join(f".{extension}" for extension in sorted(EXTENSIONS) if extension)
             raise BadUsage(f"No format ends in {suffix}. Use {known}, or add --format.")
+        if chosen == "xlsx" and path.suffix.lower() in COMPRESSIONS:
+            raise BadUsage(f"A workbook is compressed already. Leave out {path.suffix}.")
         return cls(path, cast(Format, chosen))
 
     @property
@@ -70,10 +88,17 @@ class Output:
             if self.format == "parquet":
                 is_draft = isinstance(plain.name, str) and Path(plain.name).is_file()
                 write_parquet(table, file, Path(plain.name).parent if is_draft else None)
+            elif self.format == "xlsx":
+                write_workbook(table, file)
             else:
                 # Without the mark, spreadsheets read UTF-8 as a legacy encoding.
                 file.write(codecs.BOM_UTF8 if self.format == "csv" else b"")
                 self._write_text(table, file)
+
+    def write_graph(self, snapshot: Snapshot) -> None:
+        assert self.path
+        with opened_whole(self.path) as plain, _compressing(plain, self.path) as file:
+            write_graphml(snapshot, file)
 
     def _write_to_screen_or_pipe(self, table: Table) -> None:
         if self.is_table_on_terminal:
@@ -85,11 +110,10 @@ class Output:
         sys.stdout.flush()
 
     def _write_text(self, table: Table, file: BinaryIO) -> None:
-        assert self.format != "parquet"
         if self.format == "table":
             file.writelines(f"{line}\n".encode() for line, _ in as_lines(table, None))
         else:
-            file.writelines(as_text(table, self.format, file.isatty()))
+            file.writelines(as_text(table, cast(TextFormat, self.format), file.isatty()))
 
 
 def _compressing(file: BinaryIO, path: Path) -> AbstractContextManager[Any]:

@@ -60,6 +60,13 @@ class Csr(NamedTuple):
     def list_of(self, person: int) -> Ids:
         return self.members[self.offsets[person] : self.offsets[person + 1]]
 
+    def lists_of(self, people: Ids) -> Ids:
+        """End to end."""
+        starts, ends = self.offsets[people], self.offsets[1:][people]
+        shifts = np.repeat(ends - (ends - starts).cumsum(), ends - starts)
+        members: Ids = self.members[np.arange(len(shifts)) + shifts]
+        return members
+
     def places(self, links: Links) -> Longs:
         """In sorted lists, find where each link's end is in its start's list, or would go."""
         places = np.empty(len(links.starts), np.int64)

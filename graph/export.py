@@ -8,13 +8,12 @@ import numpy as np
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model.arrays import NO_DATE, Integers
 from graphfriends.model.table import (
-    BLOCK_ROWS,
     EXPORT_COLUMNS,
     NULL,
     UNIX_EPOCH,
-    Block,
     Kind,
     Table,
+    blocks_of,
 )
 
 
@@ -31,8 +30,4 @@ def export_table(snapshot: Snapshot) -> Table:
     if snapshot.since is not None and snapshot.dated_count:
         moments = np.where(snapshot.since == NO_DATE, NULL, snapshot.since + UNIX_EPOCH)
         columns, cells["since"] = columns | {"since": Kind.MOMENT}, np.insert(moments, places, NULL)
-    blocks = (
-        Block({title: column[start : start + BLOCK_ROWS] for title, column in cells.items()})
-        for start in range(0, len(cells["person"]), BLOCK_ROWS)
-    )
-    return Table(columns, cast(Sequence[str], snapshot.names), blocks)
+    return Table(columns, cast(Sequence[str], snapshot.names), blocks_of(cells))

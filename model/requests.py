@@ -18,6 +18,7 @@ from graphfriends.model.table import Columns, Kind, shown_columns
 
 Fill = Literal["popular", "similar"]
 Pairs = Literal["friends", "any"]
+Sort = Literal["name", "friends"]
 Hiding = Literal["random", "time"]
 
 
@@ -161,6 +162,17 @@ class CommonRequest:
     def columns(self) -> Columns:
         counts = {"person": Kind.NAME, "other": Kind.NAME, "mutual": Kind.COUNT}
         return counts | ({"common": Kind.NAMES} if self.lists else {})
+
+
+@dataclass(frozen=True)
+class PeopleRequest:
+    alone: bool = False
+    sort: Sort = "name"
+    limit: int = 0  # 0 means all
+
+    def __post_init__(self) -> None:
+        check_choice("sort", self.sort, get_args(Sort))
+        check_count("limit", self.limit, 0)
 
 
 @dataclass(frozen=True)

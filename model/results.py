@@ -69,6 +69,7 @@ class Loaded:
     removed_links: int = 0
     skipped_blocked: int = 0
     skipped_forgotten: int = 0
+    earlier_people: int = 0
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class LoadReport:
     skipped_blocked: int = 0  # friendships
     skipped_forgotten: int = 0  # people
     skipped_unlisted: int = 0  # people whom the people file of a replacement lacks
+    earlier_people: int = 0  # whom the graph held before
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,8 @@ class Stats:
     suggest_all_unlimited_rows: int
     common_friends_rows: int
     common_any_rows: int
+    groups: int = 0  # of two people or more, which no friendship joins to each other
+    largest_group: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Rows on their way out: blocks of integers, with the names kept once beside them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
@@ -33,6 +33,7 @@ class Kind(Enum):
 Columns = dict[str, Kind]
 
 FRIEND_COLUMNS: Columns = {"friend": Kind.NAME}
+PATH_COLUMNS: Columns = {"position": Kind.COUNT, "person": Kind.NAME}
 EXPORT_COLUMNS: Columns = {"person": Kind.NAME, "friend": Kind.NAME}
 SCORE_COLUMNS: Columns = {
     "person": Kind.NAME,
@@ -45,9 +46,9 @@ SCORE_COLUMNS: Columns = {
 _OUR_TITLES = ("person", "position", "suggestion", "mutual", "score", "via", "friend", "common")
 
 
-def shown_title(attribute: str) -> str:
+def shown_title(attribute: str, ours: Container[str] = _OUR_TITLES) -> str:
     """An attribute's column must not take the place of one of ours."""
-    return f"their_{attribute}" if attribute.replace("their_", "") in _OUR_TITLES else attribute
+    return f"their_{attribute}" if attribute.replace("their_", "") in ours else attribute
 
 
 def shown_columns(attributes: Iterable[str]) -> Columns:
@@ -63,6 +64,11 @@ class Block(NamedTuple):
     @property
     def height(self) -> int:
         return len(next(iter(self.cells.values())))
+
+
+def blocks_of(cells: Mapping[str, Integers]) -> Iterator[Block]:
+    for start in range(0, len(cells["person"]), BLOCK_ROWS):
+        yield Block({title: column[start : start + BLOCK_ROWS] for title, column in cells.items()})
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,11 @@ class Audience:
 
 def eligible(snapshot: Snapshot, request: SuggestRequest) -> Mask:
     """Return who is discoverable and passes `only`."""
-    passes = ~snapshot.hidden_by(DISCOVERABLE)
+    return ~snapshot.hidden_by(DISCOVERABLE) & passing(snapshot, request)
+
+
+def passing(snapshot: Snapshot, request: SuggestRequest) -> Mask:
+    passes = np.ones(len(snapshot.names), bool)
     for name, test in request.tests.items():
         attribute, conditions = (
             snapshot.attribute(name),

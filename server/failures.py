@@ -58,14 +58,14 @@ def explained(error: Exception, where: str, home: Home | None) -> GraphFriendsEr
     if "Memory" in code:
         advice = "Give it more heap"
         if home:
-            advice = "Run `graphfriends server stop`, raise GRAPHFRIENDS_HEAP"
+            advice = f"Run `graphfriends server stop{home.as_option}`, raise GRAPHFRIENDS_HEAP"
         return DatabaseError(
             f"Out of memory in {where}; what was stored is whole. {advice}, and try again."
         )
     if home and (isinstance(error, LOST) or code.startswith("Neo.DatabaseError")):
         return DatabaseError(
             f"Lost {where}: {private.trouble(home)}. What was stored is whole.\n"
-            "Fix that, run `graphfriends server stop`, and try again."
+            f"Fix that, run `graphfriends server stop{home.as_option}`, and try again."
         )
     if not code:
         return DatabaseError(f"Cannot reach {where}. {_why_unreachable(error)}")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -45,6 +46,10 @@ class Instance:
 
 class Home:
     def __init__(self, path: str | Path | None = None) -> None:
+        # What a command needs, to mean this home.
+        self.as_option = (
+            f" --home {shlex.quote(os.path.abspath(os.path.expanduser(path)))}" if path else ""
+        )
         chosen = path or os.environ.get("GRAPHFRIENDS_HOME")
         default = platformdirs.user_data_path("graphfriends", appauthor=False)
         self.path = Path(chosen or default).expanduser().absolute()

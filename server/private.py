@@ -70,7 +70,7 @@ def start(home: Home, announce: bool = True) -> Instance:
     if instance is None:
         raise DatabaseError(
             f"The private Neo4j did not start: {java.cause_in(home.log)}\n"
-            "`graphfriends server logs` shows more."
+            f"`graphfriends server logs{home.as_option}` shows more."
         )
     instance = replace(instance, ready=True)
     home.save_instance(instance)
@@ -78,7 +78,7 @@ def start(home: Home, announce: bool = True) -> Instance:
     if announce:
         logging.getLogger("graphfriends").warning(
             f"Started a private Neo4j at {instance.uri}. It keeps running; stop it with "
-            "`graphfriends server stop`."
+            f"`graphfriends server stop{home.as_option}`."
         )
     return instance
 
@@ -133,7 +133,11 @@ def trouble(home: Home) -> str:
         if running(home) and (failures := re.findall(r"IOException: (.+)", recent)):
             return f"it cannot write to the disk ({failures[-1]})"
     has_failed = running(home) or has_crashed(home)
-    return "it failed (see `graphfriends server logs`)" if has_failed else "it was stopped"
+    return (
+        f"it failed (see `graphfriends server logs{home.as_option}`)"
+        if has_failed
+        else "it was stopped"
+    )
 
 
 def _free_ports(*preferred: int) -> list[int]:
@@ -184,7 +188,8 @@ def _came_up(home: Home, instance: Instance) -> bool:
             # It is left to go on: a recovery that is cut short would only begin again.
             raise DatabaseError(
                 f"The private Neo4j is still starting after {START_SECONDS} seconds: "
-                f"{java.cause_in(home.log)}\nTry again, or end it with `graphfriends server stop`."
+                f"{java.cause_in(home.log)}\nTry again, or end it with "
+                f"`graphfriends server stop{home.as_option}`."
             )
         time.sleep(0.02)
     return False

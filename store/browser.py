@@ -1,6 +1,8 @@
 """The address that opens Neo4j Browser on a graph."""
 
 import re
+import textwrap
+from collections.abc import Sequence
 from urllib.parse import quote, urlsplit
 
 from graphfriends.cypher.statements import statement
@@ -11,7 +13,7 @@ from graphfriends.store.stored_graph import StoredGraph
 HTTP_PORT, HTTPS_PORT = 7474, 7473
 
 
-def browser_url(stored: StoredGraph, person: Person | None) -> str:
+def browser_url(stored: StoredGraph, people: Sequence[Person]) -> str:
     database = stored.statements.database
     uri, page = database.connection.addresses()
     parts = urlsplit(uri)
@@ -25,12 +27,8 @@ def browser_url(stored: StoredGraph, person: Person | None) -> str:
         )
     user = database.connection.user
     fields = {"dbms": f"{parts.scheme}://{user}@{parts.netloc}", "db": database.name}
-    if person is not None:
-        name = stored.name_of(person)
-        stored.require([name])
-        query = statement("explore/suggestions_picture", stored.statements.schema)
-        literal = _literal(stored.key(name))
-        query = re.sub(r"(?<=: )\$name(?=\}\)\n)", lambda _: literal, query)
+    if people:
+        query = _picture_of(stored, list(dict.fromkeys(map(stored.name_of, people))))
         # Browser decodes the address before it splits it, so these would cut the query short.
         fields |= {"cmd": "edit", "arg": re.sub("[&#+%]", _as_escape, query.strip())}
     return (
@@ -40,12 +38,23 @@ def browser_url(stored: StoredGraph, person: Person | None) -> str:
     )
 
 
+def _picture_of(stored: StoredGraph, names: list[str]) -> str:
+    stored.require(names)
+    file = "mutual_friends_picture" if names[1:] else "suggestions_picture"
+    query = statement(f"explore/{file}", stored.statements.schema)
+    if stored.is_ours and stored.statements.database.home:  # elsewhere, the user may only read
+        before, _, rest = statement("explore/roles").partition("\n")
+        query = before + "\n" + textwrap.indent(query, "  ") + rest[rest.index("\n}") + 1 :]
+    keys = dict(zip(("name", "other"), map(stored.key, names), strict=False))
+    return re.sub(r"(?<=: )\$(name|other)(?=\}\)\n)", lambda found: _literal(keys[found[1]]), query)
+
+
 def _as_escape(found: re.Match[str]) -> str:
     return f"\\u{ord(found[0]):04x}"
 
 
 def _literal(key: str | int) -> str:
-    """Browser cannot be handed parameters, so this one name is written into the query."""
+    """Browser cannot be handed parameters, so a name is written into the query."""
     if isinstance(key, int):
         return str(key)
     # Cypher reads \u escapes before it reads strings, so a name's own must be taken apart.

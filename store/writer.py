@@ -59,11 +59,13 @@ class Writer:
                 removed = Removed() if scope else None
                 return Loaded(len(snapshot.names), len(snapshot), removed, snapshot.described_count)
             self._is_constrained = uniqueness.constrain(self._statements)
+            earlier = scanning.overview(self._statements).people
             hashes = scanning.forgotten(self._statements)
             kept = forgotten.without(snapshot, hashes)
             loaded = self._write(kept, command, scope)
             forgotten.erase_again(self._statements, kept, hashes)
-        return replace(loaded, skipped_forgotten=len(snapshot.names) - len(kept.names))
+        skipped = len(snapshot.names) - len(kept.names)
+        return replace(loaded, skipped_forgotten=skipped, earlier_people=earlier)
 
     def restore(
         self, contents: Contents, command: str, approve: Callable[[int, int], None]

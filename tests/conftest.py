@@ -1,11 +1,13 @@
 import os
+import shutil
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import neo4j
 import pytest
-from helpers import EXTENDED
+from helpers import EXTENDED, require
 from hypothesis import HealthCheck, settings
 from other_server import other_server
 from proxy import Proxy
@@ -148,6 +150,19 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(batches, "BATCH_SIZE", 70)
     monkeypatch.setattr(batches, "PEOPLE_A_BATCH", 30)
     monkeypatch.setattr(bulk, "WORTH_COMPARING", 30)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    program = shutil.which("chromium")
+    require(find_spec("playwright") and program, "Chromium and the browser-test group")
+    from playwright.sync_api import sync_playwright
+
+    off = ("quic", "background-networking", "component-update", "sync")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=[f"--disable-{what}" for what in off]
+        )
 
 
 @pytest.fixture(scope="session")

@@ -42,6 +42,13 @@ def common(graph, *people):
     return sorted(visible(graph, shared), key=order)
 
 
+def path(graph, person, other):
+    passable = graph.subgraph({person, other, *visible(graph, graph)})
+    if not nx.has_path(passable, person, other):
+        return []
+    return min(nx.all_shortest_paths(passable, person, other), key=lambda c: list(map(order, c)))
+
+
 def relation(graph, person, other):
     both = {(person, other), (other, person)}
     holds = {

@@ -1,21 +1,11 @@
 """Neo4j Browser on the private server, in headless Chromium."""
 
-import os
-import shutil
-from importlib.util import find_spec
 from urllib.parse import parse_qs, urlsplit
 
-import pytest
-from helpers import AWKWARD_NAMES, FRIENDS, require, run
+import neo4j
+from helpers import AWKWARD_NAMES, FRIENDS, run
 
 from graphfriends import FriendGraph
-
-CHROMIUM_FLAGS = [
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def test_the_ready_query_finds_any_name(graph, cypher):
@@ -27,13 +17,21 @@ def test_the_ready_query_finds_any_name(graph, cypher):
         assert cypher(query)[0][0]["name"] == name
 
 
-@pytest.mark.parametrize("name", ["Lily", '李 & "Al" O\'Neil #1 + 100%'])
-def test_signing_in_and_drawing(private_server, name):
-    require(
-        find_spec("playwright") and shutil.which("chromium"), "Chromium and the browser-test group"
-    )
-    from playwright.sync_api import sync_playwright
+def test_two_people(graph, cypher):
+    def drawn(*names):
+        (query,) = parse_qs(urlsplit(graph.browser_url(*names)).query)["arg"]
+        ((*_, paths),) = cypher(query)
+        return {person["name"] for path in paths for person in path.nodes}
 
+    graph.load(FRIENDS, [("$other", "$name")])
+    assert drawn("Lily", "Tom") == {"Lily", "Tom", "Kate"}
+    assert len(drawn("Tom", "LiLei")) == 4
+    assert drawn("$other", "$name") == {"$other", "$name"}
+    assert drawn("Tom", "$name") == set()
+
+
+def test_signing_in_and_drawing(private_server, chromium):
+    name = '李 & "Al" O\'Neil #1 + 100%'
     pairs = [
         tuple(line.replace("Lily", name).split("\t")) for line in FRIENDS.read_text().splitlines()
     ]
@@ -44,28 +42,31 @@ def test_signing_in_and_drawing(private_server, name):
     assert "graphfriends server password" in done.stderr
     assert private_server.password not in done.stdout + done.stderr
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
-        )
-        page = browser.new_page(viewport={"width": 1200, "height": 900})
-        outside = []
-        # The security policy stops a request before it gets this far.
-        page.route(
-            lambda url: urlsplit(url).hostname != "127.0.0.1",
-            lambda route: outside.append(route.abort()),
-        )
-        page.goto(done.stdout.strip())
-        page.get_by_test_id("password").fill(private_server.password)
-        page.get_by_test_id("connect").click()
-        page.get_by_text("You are connected").first.wait_for()
-        page.get_by_test_id("editor-Run").click()
-        page.locator("g.node").nth(7).wait_for()
-        drawn = page.locator("g.node").evaluate_all(
-            "nodes => nodes.map(n => n.__data__.propertyMap.name)"
-        )
-        if name == "Lily" and (screenshot := os.environ.get("BROWSER_SCREENSHOT")):
-            page.wait_for_timeout(3000)
-            page.screenshot(path=screenshot, clip={"x": 0, "y": 0, "width": 1200, "height": 612})
-    assert set(drawn) == {person for pair in pairs for person in pair}
+    page, outside = chromium.new_page(viewport={"width": 1200, "height": 900}), []
+    # The security policy stops a request before it gets this far.
+    page.route(
+        lambda url: urlsplit(url).hostname != "127.0.0.1",
+        lambda route: outside.append(route.abort()),
+    )
+    page.goto(done.stdout.strip())
+    page.get_by_test_id("password").fill(private_server.password)
+    page.get_by_test_id("connect").click()
+    page.get_by_text("You are connected").first.wait_for()
+    page.get_by_test_id("editor-Run").click()
+    page.locator("g.node").nth(7).wait_for()
+    page.get_by_text("their friend (5)").wait_for()
+    drawn = page.locator("g.node").evaluate_all(
+        """all => all.map(node => [
+            node.__data__.propertyMap.name, node.querySelector('.b-outline').getAttribute('fill')
+        ])"""
+    )
+    by_color = {frozenset(who for who, own in drawn if own == color) for _, color in drawn}
+    friends = {"Lucy", "Tom", "Tim", "Jim", "Kate"}
+    assert by_color == set(map(frozenset, [{name}, friends, {"HanMeimei", "LiLei"}]))
     assert outside == []
+    with neo4j.GraphDatabase.driver(
+        private_server.uri, auth=("neo4j", private_server.password)
+    ) as it:
+        assert it.execute_query("MATCH (p:Person) RETURN DISTINCT labels(p)").records == [
+            (["Person"],)
+        ]

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from test_contract import STORE_THEIRS, STORE_UNTIDILY, THEIRS
 
-from graphfriends import BadInput, FriendGraph
+from graphfriends import BadInput, FriendGraph, UnknownPerson
 from graphfriends.cypher.statements import statement
 from graphfriends.engines import cypher as cypher_engine
 from graphfriends.engines import shortcuts
@@ -108,6 +108,8 @@ def test_common_friends_and_scores(holding, held, rank):
     people = list(expected)
     for person, other in combinations(people[:5], 2):
         assert graph.common(person, other) == reference.common(expected, person, other)
+        assert graph.path(person, other) == reference.path(expected, person, other)
+    assert graph.path(people[0], people[0]) == people[:1]
     assert graph.friends(people[0]) == reference.friends(expected, people[0])
     assert graph.common(people[0], people[0]) == reference.common(expected, people[0])
     for which in ("friends", "any"):
@@ -176,11 +178,18 @@ def test_the_files_for_browser_obey_the_rules(cypher, held):
         found = cypher(statement("whole_graph/common_all"), pairs=which)
         assert found == reference.common_all(expected, which)
     for name, other in combinations(list(expected)[:4], 2):
-        ((_, _, paths),) = cypher(statement("explore/suggestions_picture"), name=name)
-        suggested = reference.suggest(expected, name)
-        assert names_in(paths) - {name} == {n for row in suggested for n in (row[0], *row[2])}
+        (drawn,) = cypher(statement("explore/suggestions_picture"), name=name)
+        suggested = {row[0] for row in reference.suggest(expected, name)}
+        assert (names_in(drawn[2]), names_in(drawn)) == (
+            suggested,
+            {name, *expected[name], *suggested},
+        )
         drawn = cypher(statement("explore/mutual_friends_picture"), name=name, other=other)
-        assert names_in(drawn) == {name, other, *reference.common(expected, name, other)}
+        between = names_in(drawn) - {name, other}
+        if len(chain := reference.path(expected, name, other)) > 3:
+            assert len(reference.visible(expected, between)) == len(between) == len(chain) - 2
+        else:
+            assert between == set(reference.common(expected, name, other))
         open_to_them = expected.subgraph({name, other, *reference.visible(expected, expected)})
         steps = nx.shortest_path_length(open_to_them, name).get(other)
         chains = cypher(statement("explore/shortest_chain"), name=name, other=other)
@@ -208,3 +217,23 @@ def test_a_rule_that_is_neither_true_nor_false_gives_no_answer(graph, cypher, na
 
     cypher("MATCH (p {name: $name}) SET p += $values", name=name, values={rule: "False"})
     assert graph.suggest("me") == graph.suggest_all().filter(person="me").rows() == []
+
+
+@pytest.mark.parametrize("most_chains", [3, 50_000])
+def test_long_chains_with_many_ties(holding, monkeypatch, most_chains):
+    monkeypatch.setattr(cypher_engine, "MOST_CHAINS", most_chains)
+    rng = random.Random(most_chains)
+    names = rng.sample(AWKWARD_NAMES, 42)
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(6, 7))
+    graph, expected = holding(society(rng, names, [(names[a], names[b]) for a, b in grid.edges]))
+    for person, other in (rng.sample(names, 2) for _ in range(25)):
+        assert graph.path(person, other) == reference.path(expected, person, other)
+    with pytest.raises(UnknownPerson):
+        graph.path(names[0], "Nobody")
+
+
+def test_a_chain_is_never_sought_by_trying_every_path(cypher, driver):
+    """With a condition that it cannot apply while searching, Neo4j plans just that."""
+    plan = driver.execute_query("EXPLAIN " + statement("ask/chains"), name="a", other="b", most=1)
+    assert "ShortestPath" in str(plan.summary.plan)
+    assert "VarLengthExpand" not in str(plan.summary.plan)

@@ -16,7 +16,9 @@ from helpers import FRIENDS, ROOT, on_terminal
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/questions.md", "docs/people.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/questions.md", "docs/people.md", "docs/pictures.md"]
+)
 def test_terminal_examples(page, server, graph, monkeypatch):
     monkeypatch.chdir(ROOT)
     graph.load(FRIENDS)
@@ -30,7 +32,7 @@ def test_terminal_examples(page, server, graph, monkeypatch):
         assert on_terminal(*shlex.split(command), env=env) == shown
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/notebooks.md"])
 def test_python_examples(page, server, graph, monkeypatch, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

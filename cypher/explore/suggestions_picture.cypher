@@ -7,9 +7,16 @@ CALL (me) {
     AND NOT EXISTS { (me)-[:DISMISSED]->(other) }
     AND coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
     AND coalesce(toBoolean(toString(other.discoverable)), other.discoverable, true)
-  WITH toString(other.name) AS name, count(DISTINCT friend) AS mutual, collect(path) AS paths
+  WITH other, toString(other.name) AS name, count(DISTINCT friend) AS mutual, collect(path) AS paths
   ORDER BY mutual DESC, CASE WHEN name =~ '[0-9]{1,18}' THEN toInteger(name) END, name
   LIMIT 10
-  RETURN collect(paths[..20]) AS suggestions
+  RETURN collect(other) AS suggested, collect(paths[..20]) AS routes
 }
-RETURN me, COLLECT { MATCH path = (me)-[:FRIEND]-(:Person) RETURN path LIMIT 80 } AS friends, suggestions
+RETURN me, [me] AS asked, suggested, COLLECT {
+  MATCH path = (me)-[:FRIEND]-(:Person)
+  RETURN path LIMIT 80
+  UNION
+  UNWIND routes AS paths
+  UNWIND paths AS path
+  RETURN path
+} AS paths
