@@ -13,6 +13,7 @@ from typing import Annotated, Any, cast
 import typer
 
 from graphfriends.cli.talk import say
+from graphfriends.formats.files import is_closed_pipe
 from graphfriends.formats.output import Format, Output
 from graphfriends.loader.reader.options import InputKeywords, Layout, OneSided
 from graphfriends.loader.reader.overlap import refuse_output_in_input
@@ -275,7 +276,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     def run(**values: Any) -> None:
         try:
             called(command, values)
-        except BrokenPipeError:  # as after `| head`: the reader has all that it wants
+        except OSError as error:
+            if not is_closed_pipe(error):  # as after `| head`: the reader has all that it wants
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     parameters = list(flattened(command))

@@ -5,8 +5,10 @@ name: graphfriends
 services:
   neo4j:
     image: neo4j:5.26.30-community
+    # The image's own NEO4J_AUTH takes no password with a slash.
+    command: [bash, -c, 'neo4j-admin dbms set-initial-password -- "$$PASSWORD" && exec neo4j console']
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of your own}
+      PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of your own}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
     ports:
@@ -15,7 +17,7 @@ services:
     volumes:
       - data:/data
     healthcheck:
-      test: [CMD-SHELL, 'NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#neo4j/}" cypher-shell "RETURN 1"']
+      test: [CMD-SHELL, 'NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$$PASSWORD" cypher-shell "RETURN 1"']
       interval: 10s
       timeout: 20s
       retries: 12

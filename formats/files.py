@@ -1,7 +1,9 @@
 """Files that are written whole or not at all."""
 
+import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,9 +52,15 @@ def opened_whole(
             with whole_file(path, mode) as draft, draft.open("wb") as file:
                 yield file
     except OSError as error:
-        if reader_may_leave and isinstance(error, BrokenPipeError):
+        if reader_may_leave and is_closed_pipe(error):
             raise  # the reader has all that it wants
         raise GraphFriendsError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows reports it as an invalid argument, which a bad file name also is."""
+    is_invalid_write = error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid_write)
 
 
 def descriptor_named(path: Path) -> int | None:

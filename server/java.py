@@ -93,8 +93,15 @@ def _flags() -> list[str]:
         f"-Xmx{heap_size()}",
         *_FLAGS,
         *ClassArchive(jar_folder()).flags_to_use(),
-        *shlex.split(os.environ.get("GRAPHFRIENDS_JAVA_OPTIONS", "")),
+        *_words_in(os.environ.get("GRAPHFRIENDS_JAVA_OPTIONS", "")),
     ]
+
+
+def _words_in(options: str) -> list[str]:
+    words = shlex.shlex(options, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = "" if os.sep == "\\" else "\\"  # on Windows it is part of a path
+    return list(words)
 
 
 def archive_classes() -> None:

@@ -1,8 +1,10 @@
 """How the commands print, fail and end."""
 
 import csv
+import errno
 import io
 import json
+import os
 import re
 import signal
 import subprocess
@@ -15,8 +17,10 @@ from rich.cells import cell_len
 
 from graphfriends import FriendGraph
 from graphfriends.formats import text
+from graphfriends.formats.files import is_closed_pipe
 from graphfriends.native import machine
 from graphfriends.native.threads import thread_count
+from graphfriends.server import java
 from graphfriends.server.settings import page_cache_size
 
 STAR = [("hub", name) for name in AWKWARD_NAMES]
@@ -249,3 +253,14 @@ def test_a_container_limits_threads_and_memory(tmp_path, monkeypatch, membership
     monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "membership")
     monkeypatch.setattr(machine, "cores", machine.cores.__wrapped__)
     assert (thread_count(), page_cache_size()) == (1, "512m")
+
+
+def test_what_differs_on_windows(monkeypatch):
+    invalid = OSError(errno.EINVAL, "Invalid argument")
+    assert (java._words_in(r"-Da=b\ c"), is_closed_pipe(invalid)) == (["-Da=b c"], False)
+    with monkeypatch.context() as windows:
+        windows.setattr(os, "sep", "\\")
+        windows.setattr(sys, "platform", "win32")
+        words = java._words_in(r'-Da=C:\temp "-Db=C:\my files"')
+        closed = is_closed_pipe(invalid), is_closed_pipe(OSError(errno.EINVAL, "Invalid", "a?b"))
+    assert (words, closed) == ([r"-Da=C:\temp", r"-Db=C:\my files"], (True, False))

@@ -367,3 +367,9 @@ def test_private_people_are_no_common_friends(spark, friendships, tiny_blocks, t
         jobs.read_friendships(spark, FRIEND_LISTS, people=tmp_path / "people.parquet")
     with pytest.raises(BadInput, match="Nobody has the attribute 'city'"):
         jobs.suggest_all(friendships, same="city")
+
+
+@pytest.mark.parametrize("scheme", ["s3a", "unheard-of"])
+def test_a_missing_connector_is_named(spark, scheme):
+    with pytest.raises(BadInput, match=r"no connector.*hadoop-aws:\d"):
+        jobs.read_friendships(spark, f"{scheme}://bucket.invalid/friends")

@@ -56,7 +56,17 @@ class FileSystems:
     def located(self, name: str) -> tuple[Any, Any]:
         """Return a path's file system, and the whole path."""
         path = self._path_type(name)
-        system = path.getFileSystem(self._settings)
+        try:
+            system = path.getFileSystem(self._settings)
+        except Exception as error:  # pyspark gives Java's errors types of its own
+            if not re.search("ClassNotFound|No FileSystem for scheme", str(error)):
+                raise
+            version = self._apache.hadoop.util.VersionInfo.getVersion()
+            raise BadInput(
+                f"Spark has no connector for {name}.",
+                f"For s3a://, start it with --packages org.apache.hadoop:hadoop-aws:{version}; "
+                "the page on Spark says how.",
+            ) from error
         return system, system.makeQualified(path)
 
     def real(self, name: str) -> str:
