@@ -26,6 +26,8 @@ PARTS = {
     "service": "service",
     "endurance": "service",
     "looking": "looking",
+    "scale": "scale",
+    "scale_jobs": "scale",
     "spark": "spark_jobs",
     "tour": "tour",
 }

@@ -52,7 +52,8 @@ class Served(NamedTuple):
         link.request(method, path, headers={"Authorization": f"Bearer {TOKEN}"})
         with link.getresponse() as response:
             assert response.status == 200, response.read()
-            return json.load(response)
+            body = response.read()
+            return body if path == "/metrics" else json.loads(body)
 
     def under_load(self, seconds=SECONDS, parameters=""):
         (names := WORK / "asked.txt").write_text("\n".join(self.people))
@@ -85,7 +86,7 @@ def served(name, *options):
         command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as child:
         try:
-            yield Served(child.stdout.readline().strip(), child.pid, someone(name, 50_000))
+            yield Served(child.stdout.readline().strip(), child.pid, name and someone(name, 50_000))
         finally:
             child.terminate()
 

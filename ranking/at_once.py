@@ -18,8 +18,9 @@ from graphfriends.model.results import Suggestion, suggestions_of
 from graphfriends.native.intrinsics import prefetch
 from graphfriends.native.kernel import kernel
 from graphfriends.ranking.answers import add_columns
+from graphfriends.ranking.counters import Counters
 from graphfriends.ranking.edited import LIST, UNTOLD, Edited, flags_near, may_displace, steps_read
-from graphfriends.ranking.fused import COUNT, Counters, Graph, Scoring, prepared, rank_people
+from graphfriends.ranking.fused import COUNT, Graph, Scoring, prepared, rank_people
 from graphfriends.ranking.index import GraphIndex, hub_to_skip
 from graphfriends.ranking.overlap import Pairs, list_shared
 from graphfriends.ranking.pipeline import barring
@@ -127,7 +128,9 @@ def answer(
     limited = Scoring(scoring.formula, scoring.terms, scoring.best_first, limit, scoring.min_mutual)
     for place in range(count):
         barred.for_all[people[place]] = 1
-    desk.sizes[ROWS] = height = rank_people(people, 1, graph, limited, barred, counters, rows)
+    desk.sizes[ROWS] = height = rank_people(
+        people, 1, graph, limited, barred, counters, rows, False
+    )
     for place in range(count):
         barred.for_all[people[place]] = 0
     if near & LIST and (

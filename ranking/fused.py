@@ -1,6 +1,6 @@
 """Candidates, score and top k in one pass: the fast path for the four classic scores.
 
-Four things make it quicker than `stages`. docs/performance.md has what each one gains.
+Five things make it quicker than `stages`. docs/performance.md has what each one gains.
 
 - Only candidates who are reached twice are looked at one by one. Those reached once are taken from
   the head of each friend's list, which is sorted best first, until one is not good enough.
@@ -8,6 +8,7 @@ Four things make it quicker than `stages`. docs/performance.md has what each one
 - Counters are not cleared between people. Each person counts upwards from a `base` above every
   earlier value: below it means not reached, and exactly `base` means ruled out.
 - The walk has no branch.
+- On a graph too large for the cache, lists are fetched ahead, and `counters` keeps a walk in it.
 """
 
 from typing import Any, NamedTuple
@@ -18,15 +19,27 @@ from graphfriends.graph.csr import Csr
 from graphfriends.model.arrays import Ids, Longs
 from graphfriends.model.rankings import Fused, in_score_units, jaccard
 from graphfriends.model.requests import SuggestRequest
+from graphfriends.native.intrinsics import IDS_A_CACHE_LINE, prefetch
 from graphfriends.native.kernel import kernel
+from graphfriends.ranking.counters import (
+    MOST_SLOTS,
+    Counters,
+    Walk,
+    counter_of,
+    rule_out,
+    slots_for,
+)
 from graphfriends.ranking.heap import Heap, beats, push, sort_best_first
 from graphfriends.ranking.index import GraphIndex, Hubs, hub_to_skip, in_bitmap
-from graphfriends.ranking.rows import Barred, Rows, is_barred, mark_ruled_out
+from graphfriends.ranking.rows import Barred, Rows, is_barred
 
 COUNT, SUM, JACCARD = map(int, (Fused.COUNT, Fused.SUM, Fused.JACCARD))
 # No term needs more bits, so totals can count up from the same base, shifted by this many.
 TERM_BITS = 41
 HIGHEST_BASE = 2 ** (62 - TERM_BITS)
+# With more people than this, the lists leave the cache; and then the counters do too.
+CACHED_LISTS, CACHED_COUNTERS = 1 << 19, 1 << 21
+LONGEST_FETCH = 512
 
 
 class Graph(NamedTuple):
@@ -45,27 +58,13 @@ class Scoring(NamedTuple):
     min_mutual: int
 
 
-class Counters(NamedTuple):
-    next_base: Longs  # one value
-    counts: Ids
-    totals: Longs
-    repeated: Ids  # the candidates who were reached twice
-
-
-class Walk(NamedTuple):
-    person: Any
-    group: Any
-    base: Any
-    hub: Any  # the friend whose list is skipped, or -1
-    hub_start: Any
-
-
 def best_candidates(
     index: GraphIndex, people: Ids, request: SuggestRequest, barred: Barred
 ) -> Rows:
     graph, scoring, counters = prepared(index, request)
     rows = Rows.empty(int(np.minimum(index.most_candidates(people), request.most_rows).sum()))
-    count = _rank_people(people, len(people), graph, scoring, barred, counters, rows)
+    rank = _rank_with_hashing if index.size > CACHED_COUNTERS else _rank_directly
+    count = rank(people, len(people), graph, scoring, barred, counters, rows)
     return rows.take(slice(count))
 
 
@@ -81,6 +80,7 @@ def prepared(index: GraphIndex, request: SuggestRequest) -> tuple[Graph, Scoring
             array(f"next base {formula}", 1, np.int64),
             array(f"counts {formula}", index.size, np.uint32),
             array(f"totals {formula}", len(terms), np.int64),
+            array("owners", min(index.size, MOST_SLOTS), np.uint32),
             array("reached", index.size + 1, np.uint32),
         ),
     )
@@ -94,14 +94,20 @@ def rank_people(
     barred: Barred,
     counters: Counters,
     rows: Rows,
+    may_hash: bool,
 ) -> int:
     row = 0
     for index in range(count):
         person = np.int64(people[index])
+        if graph.size > CACHED_LISTS and index + 2 < count:
+            fetch_ahead(graph.friends, np.int64(people[index + 1]), np.int64(people[index + 2]))
         base = take_base(graph, scoring, counters, person)
         hub = hub_to_skip(graph.friends, graph.visible, graph.hubs, person)
         hub_start = graph.hubs.starts[hub] if hub >= 0 else 0
-        walk = Walk(person, barred.sought[person], base, hub, hub_start)
+        slots = (
+            slots_for(graph.friends, barred.for_each, graph.size, person, hub) if may_hash else 0
+        )
+        walk = Walk(person, barred.sought[person], base, hub, hub_start, slots)
         # Constant flags give each of these four calls a loop of its own, with no test in it.
         if scoring.formula == SUM and hub >= 0:
             repeated = count_mutual(graph, scoring, counters, walk, True, True)
@@ -111,7 +117,9 @@ def rank_people(
             repeated = count_mutual(graph, scoring, counters, walk, True, False)
         else:
             repeated = count_mutual(graph, scoring, counters, walk, False, False)
-        mark_ruled_out(graph.friends, barred, person, counters.counts, base)
+        counters.counts[counter_of(counters, walk, person)] = base
+        rule_out(graph.friends, counters, walk)
+        rule_out(barred.for_each, counters, walk)
 
         heap = Heap(rows.score, rows.suggestion, row, scoring.limit)
         best = keep_best_repeated(graph, scoring, barred, counters, walk, repeated, heap)
@@ -120,12 +128,47 @@ def rank_people(
         for position in range(size):
             rows.person[row], rows.position[row] = person, position + 1
             # One who is reached only through the hub was never counted.
-            rows.mutual[row] = max(counters.counts[rows.suggestion[row]] - base, 1)
+            counter = counter_of(counters, walk, np.int64(rows.suggestion[row]))
+            rows.mutual[row] = max(counters.counts[counter] - base, 1)
             row += 1
     return row
 
 
-_rank_people = kernel(rank_people)
+# Two kernels, so that the usual one has no test of `may_hash` in its loops.
+@kernel
+def _rank_directly(
+    people: Ids,
+    count: int,
+    graph: Graph,
+    scoring: Scoring,
+    barred: Barred,
+    counters: Counters,
+    rows: Rows,
+) -> int:
+    return rank_people(people, count, graph, scoring, barred, counters, rows, False)
+
+
+@kernel
+def _rank_with_hashing(
+    people: Ids,
+    count: int,
+    graph: Graph,
+    scoring: Scoring,
+    barred: Barred,
+    counters: Counters,
+    rows: Rows,
+) -> int:
+    return rank_people(people, count, graph, scoring, barred, counters, rows, True)
+
+
+def fetch_ahead(friends: Csr, following: Any, after_that: Any) -> None:
+    offsets, members = friends
+    for slot in range(offsets[after_that], offsets[after_that + 1]):
+        prefetch(offsets, members[slot])
+    for slot in range(offsets[following], offsets[following + 1]):
+        start, end = offsets[members[slot]], offsets[members[slot] + 1] + IDS_A_CACHE_LINE - 1
+        for step in range(start, min(end, start + LONGEST_FETCH), IDS_A_CACHE_LINE):
+            prefetch(members, step)
 
 
 def take_base(graph: Graph, scoring: Scoring, counters: Counters, person: Any) -> Any:
@@ -147,7 +190,7 @@ def count_mutual(
     """Count the paths to each candidate, and return how many were reached more than once."""
     offsets, members = graph.friends
     counts, totals, repeated = counters.counts, counters.totals, counters.repeated
-    person, _, base, hub, hub_start = walk
+    person, base, hub, hub_start = walk.person, walk.base, walk.hub, walk.hub_start
     found = 0
     for slot in range(graph.visible.offsets[person], graph.visible.offsets[person + 1]):
         friend = np.int64(graph.visible.members[slot])
@@ -157,10 +200,11 @@ def count_mutual(
         for step in range(offsets[friend], offsets[friend + 1]):
             other = np.int64(members[step])
             knows_hub = in_bitmap(graph.hubs, hub_start, other) if has_hub else 0
-            before = max(np.int64(counts[other]), base + knows_hub)
-            counts[other] = before + 1
+            counter = counter_of(counters, walk, other)
+            before = max(np.int64(counts[counter]), base + knows_hub)
+            counts[counter] = before + 1
             if is_sum:
-                totals[other] = max(totals[other], base << TERM_BITS) + term
+                totals[counter] = max(totals[counter], base << TERM_BITS) + term
             repeated[found] = other
             found += before == base + 1
     return found
@@ -183,9 +227,10 @@ def keep_best_repeated(
     size, worst_score, worst = 0, np.int64(-1), np.int64(0)
     for place in range(repeated):
         other = np.int64(counters.repeated[place])
-        score = mutual = counters.counts[other] - walk.base
+        counter = counter_of(counters, walk, other)
+        score = mutual = counters.counts[counter] - walk.base
         if scoring.formula == SUM:
-            total = counters.totals[other] - (walk.base << TERM_BITS)
+            total = counters.totals[counter] - (walk.base << TERM_BITS)
             if walk.hub >= 0:
                 total += scoring.terms[walk.hub] * in_bitmap(graph.hubs, walk.hub_start, other)
             score = in_score_units(total)
@@ -219,7 +264,7 @@ def keep_best_single(
             if scoring.formula == JACCARD:
                 score = rounded_jaccard(graph, 1, walk.person, graph.degrees[other])
             if beats(score, other, worst_score, worst):
-                count = counters.counts[other]
+                count = counters.counts[counter_of(counters, walk, other)]
                 is_single = count < walk.base if friend == walk.hub else count == walk.base + 1
                 if is_single and not is_barred(barred, walk.group, other):
                     size, worst_score, worst = push(heap, size, score, other)

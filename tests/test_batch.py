@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import pytest
 import reference
-from helpers import EXPECTED, FRIEND_LISTS, FRIENDS, RANKS, as_rows, run
+from helpers import EXPECTED, FRIEND_LISTS, FRIENDS, RANKS, as_rows, random_pairs, run
 
 from graphfriends import BadInput, BadUsage, FriendGraph, Suggestion
 from graphfriends.engines.memory import MemoryEngine
@@ -174,3 +174,17 @@ def test_a_snapshot_is_immutable_and_carries_its_columns():
         snapshot.low[0] = 2
     with pytest.raises(TypeError):
         snapshot.links["BLOCKED"] = dismissed["DISMISSED"]
+
+
+@pytest.mark.parametrize("rank", RANKS)
+def test_the_ways_of_a_vast_graph_change_no_row(monkeypatch, rank):
+    """Among so many, some walks hash their counters, and others are too long for that."""
+    pairs = [
+        *nx.powerlaw_cluster_graph(4000, 3, 0.6, 1).edges,
+        *((0, n) for n in range(1, 4000, 3)),
+    ]
+    graph = FriendGraph.from_files(pairs, people=[{"id": 5, "friends_visible": False}])
+    options = {"rank": rank, "exclude": [7], "exclude_pairs": random_pairs(4000, 3000, seed=1)}
+    expected = graph.suggest_all(**options)
+    monkeypatch.setattr("graphfriends.ranking.fused.CACHED_COUNTERS", 0)
+    assert graph.suggest_all(**options).equals(expected)
