@@ -92,7 +92,9 @@ def steps(graph, file, person, other):
     yield step("backup", graph.backup, WORK / "backup")
     yield "restore", ["restore", "--yes", WORK / "backup"], None
     yield "an unknown person", None, partial(unknown, graph, person + "x")
-    yield "forget", ["forget", "--yes", "nobody"], partial(graph.forget, "no one")
+    for leaver in ("leaver", "another"):
+        graph.add(person, leaver)
+    yield "forget", ["forget", "--yes", "leaver"], partial(graph.forget, "another")
 
 
 def routes(person, other):
