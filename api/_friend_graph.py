@@ -11,8 +11,6 @@ from typing import Any, Self, Unpack
 lazy import neo4j
 
 from graphfriends._looking import Looking
-from graphfriends.cypher.statements import Schema, Statements
-from graphfriends.engines.cypher import CypherEngine
 from graphfriends.engines.engine import Engine
 from graphfriends.formats.files import check_destination, opened_whole
 from graphfriends.loader.reader.options import InputKeywords, InputOptions
@@ -23,8 +21,8 @@ from graphfriends.model.listing import is_path
 from graphfriends.model.names import Person
 from graphfriends.model.requests import EvaluateRequest, attribute_list
 from graphfriends.model.results import Backup, Evaluation, LoadReport, Removed
-from graphfriends.store.stored_graph import StoredGraph
-from graphfriends.store.writer import Writer
+lazy from graphfriends.cypher.statements import Schema, Statements
+lazy from graphfriends.engines.cypher import CypherEngine
 lazy from graphfriends.engines.memory import MemoryEngine
 lazy from graphfriends.engines.replica.engine import ReplicaEngine
 lazy from graphfriends.loader.loading import Guard, as_command, load, read_as, require_yes
@@ -34,6 +32,8 @@ lazy from graphfriends.server.home import Home
 lazy from graphfriends.store import backup_file, backups
 lazy from graphfriends.store.backup_file import read_backup
 lazy from graphfriends.store.browser import browser_url
+lazy from graphfriends.store.stored_graph import StoredGraph
+lazy from graphfriends.store.writer import Writer
 
 
 class FriendGraph(Looking):

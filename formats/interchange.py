@@ -49,7 +49,7 @@ def write_graphml(snapshot: Snapshot, file: BinaryIO) -> None:
             _for_xml(text)
     for *_, fields in graph.edges(data=True):
         fields |= {key: as_text(value) for key, value in fields.items()}
-    nx.write_graphml_xml(graph, file, infer_numeric_types=True)
+    nx.write_graphml_xml(graph, file, prettyprint=False, infer_numeric_types=True)
 
 
 def _for_xml(value: Value) -> Any:

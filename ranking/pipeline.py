@@ -17,11 +17,11 @@ from graphfriends.ranking.common import shared_friends
 from graphfriends.ranking.fill import Strangers, filled, popular_rows
 from graphfriends.ranking.fused import best_candidates
 from graphfriends.ranking.index import Exclusions, GraphIndex
-from graphfriends.ranking.learned.ranking import depth, learned_rows
 from graphfriends.ranking.rows import Barred, Rows, cut
-from graphfriends.ranking.similar import similar_rows
 from graphfriends.ranking.size import announce_size
-from graphfriends.ranking.stages import candidates, scored, top_k
+lazy from graphfriends.ranking.learned.ranking import depth, learned_rows
+lazy from graphfriends.ranking.similar import similar_rows
+lazy from graphfriends.ranking.stages import candidates, scored, top_k
 
 # Walking this many paths takes about as long as writing one row.
 PATHS_A_ROW = 32

@@ -254,3 +254,12 @@ def test_a_new_ranking_needs_only_its_entry_its_cypher_and_its_line(graph, monke
             engine, expected, expected, {"rank": "cosine", "limit": 4, "fill": "popular"}
         )
         assert engine.evaluate()[-2].rank == "cosine"
+
+
+@pytest.mark.parametrize("rank", ["mutual", "adamic-adar"])
+def test_a_long_answer_beside_a_hub_fits_a_small_heap(graph, rank):
+    pairs = [("hub", n) for n in range(15_000)] + [(n, f"far {n}") for n in range(3000)]
+    graph.load(pairs)
+    held = FriendGraph.from_files(pairs)
+    for person in ("hub", 1):
+        assert graph.suggest(person, 3000, rank=rank) == held.suggest(person, 3000, rank=rank)

@@ -80,6 +80,13 @@ def test_none_of_our_identifiers_survives_a_mapping(file):
     assert not re.search(r":Person|:FRIEND|\.name\b|\{ *name:|'name'", mapped)
 
 
+def test_no_walk_can_be_planned_as_a_scan_of_everyone():
+    """While the index's statistics are those of an empty graph, Neo4j serves this condition by a
+    scan for each friend. `toString(friend.name)` keeps it from that."""
+    tempting = [file for file in FILES if re.search(r"\.name IS NOT NULL", statement(file))]
+    assert tempting == ["scan/vocabulary"]
+
+
 def test_what_the_exploring_queries_find(graph, cypher):
     graph.load(FRIENDS)
 

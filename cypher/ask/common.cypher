@@ -8,7 +8,7 @@ WITH collect(person) AS people
 WITH people, people[0] AS first
 RETURN [person IN people | toString(person.name)] AS found, COLLECT {
   MATCH (first)-[:FRIEND]-(friend:Person)
-  WHERE NOT friend IN people AND friend.name IS NOT NULL
+  WHERE NOT friend IN people AND toString(friend.name) IS NOT NULL
   WITH DISTINCT friend
   WHERE all(other IN people[1..] WHERE EXISTS { (friend)-[:FRIEND]-(other) })
   WITH friend

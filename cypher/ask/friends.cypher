@@ -3,6 +3,6 @@
 MATCH (me:Person {name: $name})
 RETURN COLLECT {
   MATCH (me)-[:FRIEND]-(friend:Person)
-  WHERE friend <> me AND friend.name IS NOT NULL
+  WHERE friend <> me AND toString(friend.name) IS NOT NULL
   RETURN DISTINCT toString(friend.name)
 } AS friends

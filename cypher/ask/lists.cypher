@@ -6,13 +6,13 @@ UNWIND $names AS name
 MATCH (asked:Person {name: name})
 UNWIND [asked] + CASE WHEN $withFriends THEN COLLECT {
   MATCH (asked)-[:FRIEND]-(friend:Person)
-  WHERE friend <> asked AND friend.name IS NOT NULL
+  WHERE friend <> asked AND toString(friend.name) IS NOT NULL
     AND coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
   RETURN DISTINCT friend
 } ELSE [] END AS person
 WITH person, COLLECT {
   MATCH (person:Person)-[:FRIEND]-(friend:Person)
-  WHERE friend <> person AND friend.name IS NOT NULL
+  WHERE friend <> person AND toString(friend.name) IS NOT NULL
   RETURN DISTINCT friend
   LIMIT $longest + 1
 } AS found

@@ -6,7 +6,7 @@ MATCH (me:Person {name: $names[index]})
 WITH index, me,
   COLLECT {
     MATCH (me)-[:FRIEND]-(friend:Person)
-    WHERE friend <> me AND friend.name IS NOT NULL
+    WHERE friend <> me AND toString(friend.name) IS NOT NULL
     RETURN DISTINCT friend
   } AS everyFriend,
   [(me)-[link:DISMISSED|BLOCKED|REQUESTED]-(other)
@@ -35,7 +35,7 @@ RETURN ties, COLLECT {
   WHERE person:Person
   RETURN [toString(person.name), COUNT {
     MATCH (person)-[:FRIEND]-(friend:Person)
-    WHERE friend <> person AND friend.name IS NOT NULL
+    WHERE friend <> person AND toString(friend.name) IS NOT NULL
     RETURN DISTINCT friend
   }]
 } AS degrees

@@ -16,7 +16,7 @@ WITH me, friends, head([hub IN hubs WHERE 2 * COUNT { (hub)--() } > total]) AS h
     WHERE type(link) <> 'DISMISSED' OR startNode(link) = me | other] + CASE WHEN $excludeTypes = [] THEN []
     ELSE [(me)-[link]-(other) WHERE type(link) IN $excludeTypes | other] END AS unwanted
 WITH me, friends, hub, unwanted, hub IS NOT NULL OR size(friends) > $hubSize AS nearHub
-CALL (friends, hub, unwanted, nearHub) {
+OPTIONAL CALL (friends, hub, unwanted, nearHub) {
   UNWIND friends AS friend
   WITH friend WHERE hub IS NULL OR friend <> hub
   MATCH (friend)-[:FRIEND]-(candidate)
@@ -38,17 +38,28 @@ CALL (friends, hub, unwanted, nearHub) {
   WITH found[0] AS candidate, found[1] AS paths
   WITH candidate, paths, CASE WHEN candidate:Person THEN toString(candidate.name) END AS suggestion
   WHERE suggestion IS NULL OR NOT suggestion IN $exclude
-  WITH candidate, paths, suggestion
-  ORDER BY paths DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
-  LIMIT $limit
+  RETURN candidate, paths, suggestion
+}
+// A sort is charged for every list above, once for each row that it keeps. Aggregating drops them.
+WITH me, nearHub, candidate, max(paths) AS paths, max(suggestion) AS suggestion
+ORDER BY paths DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
+LIMIT $limit
+WITH me, nearHub, collect(CASE WHEN paths > 0 THEN [candidate, paths, suggestion] END) AS best
+WITH me, nearHub, best, [(me)-[:FRIEND]-(friend) WHERE friend <> me
+  AND coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true) | friend] AS friends
+RETURN COLLECT {
+  UNWIND best AS found
+  WITH found, found[0] AS candidate
   // Walk whichever is shorter: the candidate's friends, or the person's.
-  WITH suggestion, paths, [key IN $attributes | candidate[key]] AS attributes, CASE
+  WITH found, candidate, CASE
     WHEN COUNT { (candidate)--() } > 20 * size(friends)
     THEN [friend IN friends WHERE EXISTS { (friend)-[:FRIEND]-(candidate) }]
     ELSE [(candidate)-[:FRIEND]-(friend) WHERE friend IN friends | friend]
   END AS via
-  RETURN collect([
-    suggestion, paths, [friend IN via WHERE friend:Person | toString(friend.name)], attributes
-  ]) AS rows
-}
-RETURN rows, nearHub, [key IN $attributes | me[key]] AS ownAttributes
+  RETURN [
+    found[2],
+    found[1],
+    [friend IN via WHERE friend:Person | toString(friend.name)],
+    [key IN $attributes | candidate[key]]
+  ]
+} AS rows, nearHub, [key IN $attributes | me[key]] AS ownAttributes

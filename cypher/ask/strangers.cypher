@@ -14,7 +14,7 @@ CALL (me, name) {
   WHERE NOT EXISTS {
     MATCH (near)-[:FRIEND]-(friend:Person)
     WITH friend
-    WHERE friend.name IS NOT NULL AND EXISTS { (friend)-[:FRIEND]-(far) }
+    WHERE toString(friend.name) IS NOT NULL AND EXISTS { (friend)-[:FRIEND]-(far) }
       AND coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
     RETURN friend
   }

@@ -6,7 +6,7 @@ MATCH (me:Person {name: $name})
 WITH me,
   COLLECT {
     MATCH (me)-[:FRIEND]-(friend:Person)
-    WHERE friend <> me AND friend.name IS NOT NULL
+    WHERE friend <> me AND toString(friend.name) IS NOT NULL
     RETURN DISTINCT friend
   } AS friends,
   COLLECT {
@@ -22,7 +22,7 @@ CALL (friends) {
   WHERE coalesce(toBoolean(toString(friend.friends_visible)), friend.friends_visible, true)
   WITH friend, COLLECT {
     MATCH (friend)-[:FRIEND]-(candidate:Person)
-    WHERE candidate <> friend AND candidate.name IS NOT NULL
+    WHERE candidate <> friend AND toString(candidate.name) IS NOT NULL
     RETURN DISTINCT candidate
   } AS theirs
   // Terms are whole multiples of 2^-40, so the order of summing cannot change a score.
@@ -45,12 +45,15 @@ WITH me, candidate, suggestion, mutual, via, degree, CASE $rank
   WHEN 'mutual' THEN mutual
   WHEN 'jaccard' THEN round(mutual * 1e9 / (degree - mutual + COUNT {
     MATCH (candidate)-[:FRIEND]-(other:Person)
-    WHERE other <> candidate AND other.name IS NOT NULL
+    WHERE other <> candidate AND toString(other.name) IS NOT NULL
     RETURN DISTINCT other
   }), 0, 'HALF_EVEN') / 1e9
   WHEN 'adamic-adar', 'resource-allocation'
     THEN (whole - whole % 2 + round(whole % 2 + part, 0, 'HALF_EVEN')) / 1e9
 END AS score
+// A sort is charged for the list of friends, once for each row that it keeps. Aggregating drops it.
+WITH me, degree, candidate, max(suggestion) AS suggestion, max(mutual) AS mutual, max(score) AS score,
+  max(via) AS via
 ORDER BY score DESC, CASE WHEN suggestion =~ '[0-9]{1,18}' THEN toInteger(suggestion) END, suggestion
 LIMIT $limit
 RETURN suggestion, mutual, score, via, degree AS ownFriends,
