@@ -53,7 +53,7 @@ def scale():
     heading("Work", "This release", "The earlier one", "Ratio")
     runs, outputs = [], [WORK / f"top-{side}.tsv" for side in range(len(commands))]
     for command, output in zip(commands, outputs, strict=True):
-        for graph in generated("2500000 3000000"), file:  # the first compiles
+        for graph in generated("3000000 6000000"), file:  # the first compiles
             run = process(command, "suggest", "--all", "--from", graph, "--output", output)
         runs.append(run)
     assert filecmp.cmp(outputs[0], outputs[-1], shallow=False)

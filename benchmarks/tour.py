@@ -64,6 +64,7 @@ def steps(graph, file, person, other):
         yield step(f"suggest {' '.join(flags)}", graph.suggest, person, **options)
     yield step("suggest --exclude-pairs", graph.suggest, person, words=[pairs], exclude_pairs=pairs)
     yield "suggest --from", ["suggest", "--from", file, person], None
+    yield "an unknown person", None, partial(unknown, graph, person + "x")
     yield step("common", graph.common, person, other)
     yield step("friends", graph.friends, person)
     yield step("score", graph.score, person, other)
@@ -91,7 +92,6 @@ def steps(graph, file, person, other):
     yield step("accept", graph.accept)
     yield step("backup", graph.backup, WORK / "backup")
     yield "restore", ["restore", "--yes", WORK / "backup"], None
-    yield "an unknown person", None, partial(unknown, graph, person + "x")
     for leaver in ("leaver", "another"):
         graph.add(person, leaver)
     yield "forget", ["forget", "--yes", "leaver"], partial(graph.forget, "another")

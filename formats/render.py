@@ -97,9 +97,9 @@ def render_rows(
             if value < 0:
                 at = put(out, at, pool, starts, NULL)
             elif spelling == PIECE:
-                if row + 16 < height:
-                    prefetch(starts, first_piece + cells[cell + 16])
-                    prefetch(pool, starts[first_piece + cells[cell + 8]])
+                if row + 32 < height:
+                    prefetch(starts, first_piece + cells[cell + 32])
+                    prefetch(pool, starts[first_piece + cells[cell + 16]])
                 at = put(out, at, pool, starts, first_piece + value)
             elif spelling == INTEGER:
                 at = put_integer(out, at, value)

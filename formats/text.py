@@ -92,7 +92,8 @@ class _Renderer:
         for title, values in table.values.items():
             parts.append(_spelled_values(values, style))
             self.first_values[title], pieces = pieces, pieces + (len(values) or 1)
-        self.pool = np.frombuffer(b"".join([*parts, bytes(8)]), np.uint8)
+        # numpy's own memory has large pages, which makes a look-up among millions much quicker.
+        self.pool = np.concatenate([np.frombuffer(part, np.uint8) for part in [*parts, bytes(8)]])
         self.starts = np.concatenate([[0], np.flatnonzero(self.pool == BREAK[0]) + 1])
         self.lengths = np.diff(self.starts)
         self.spellings = np.array([_SPELLINGS[kind] for kind in kinds])

@@ -8,11 +8,12 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
-from graphfriends.graph.csr import Links
+from graphfriends.graph.csr import LOOKAHEAD, Links
 from graphfriends.graph.pair_keys import first_of, pair_key, second_of
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model.arrays import NO_DATE, NOBODY, Bytes, Ids, Longs
 from graphfriends.model.names import MOST_DIGITS, in_name_order
+from graphfriends.native.intrinsics import prefetch
 from graphfriends.native.kernel import kernel
 
 SAMPLE_SIZE = 5
@@ -152,6 +153,9 @@ def pack_pairs(pairs: Links, count: int, places: Ids, keys: Longs, loops: Longs)
     """Return the number of keys written. Self-friendships are counted in `loops[0]` instead."""
     written = own = 0
     for pair in range(count):
+        if pair + LOOKAHEAD < count:
+            prefetch(places, pairs.starts[pair + LOOKAHEAD])
+            prefetch(places, pairs.ends[pair + LOOKAHEAD])
         person, friend = np.int64(places[pairs.starts[pair]]), np.int64(places[pairs.ends[pair]])
         low, high = min(person, friend), max(person, friend)
         keys[written] = pair_key(low, high) | LISTED_BY_HIGH * (person > friend)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphfriends.graph.pair_keys import is_among
 from graphfriends.model.arrays import Ids
 from graphfriends.ranking.index import GraphIndex
 
@@ -13,24 +14,29 @@ def shortest_chain(index: GraphIndex, start: int, end: int) -> Ids:
     """
     friends = index.friends
     near, far = sides = [np.array([start], np.uint32)], [np.array([end], np.uint32)]
-    while not len(middle := np.intersect1d(near[-1], far[-1], assume_unique=True)):
+    while not len(middle := _in_both(near[-1], far[-1])):
         levels = min(sides, key=lambda levels: int(index.list_sizes[levels[-1]].sum()))
-        reached = friends.lists_of(levels[-1])
-        reached = reached[~index.is_private[reached] | (reached == start) | (reached == end)]
-        levels.append(_distinct_but_for(reached, np.concatenate(levels[-2:])))
+        reached = np.sort(friends.lists_of(levels[-1]))
+        is_new = ~index.is_private[reached] | (reached == start) | (reached == end)
+        is_new[1:] &= reached[1:] != reached[:-1]
+        for seen in levels[-2:]:  # no friend of this level is further back
+            is_new[reached.searchsorted(_in_both(seen, reached))] = False
+        levels.append(reached[is_new])
         if not len(levels[-1]):
             return middle
     # Everyone on the far side leads to the end. On the near side, keep only those who do.
     near[-1] = middle
     for depth in reversed(range(1, len(near) - 1)):
-        near[depth] = near[depth][np.isin(near[depth], friends.lists_of(near[depth + 1]))]
+        leading = np.sort(friends.lists_of(near[depth + 1]))
+        near[depth] = near[depth][is_among(near[depth], leading)]
     chain = [start]
     for level in [*near[1:], *far[-2::-1]]:
-        chain.append(np.intersect1d(friends.list_of(chain[-1]), level, assume_unique=True)[0])
+        chain.append(_in_both(friends.list_of(chain[-1]), level)[0])
     return np.array(chain, np.uint32)
 
 
-def _distinct_but_for(people: Ids, seen: Ids) -> Ids:
-    people = np.sort(people)
-    people = people[np.diff(people, prepend=-1) > 0]
-    return np.setdiff1d(people, seen, assume_unique=True)
+def _in_both(*lists: Ids) -> Ids:
+    """For sorted lists. numpy's own would sort them again."""
+    shorter, longer = sorted(lists, key=len)
+    found: Ids = shorter[is_among(shorter, longer)]
+    return found

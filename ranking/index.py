@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from graphfriends.graph.csr import Csr, Links, fetch_list
+from graphfriends.graph.csr import LOOKAHEAD, Csr, Links, fetch_list
 from graphfriends.graph.snapshot import Snapshot
 from graphfriends.model.arrays import NOBODY, Bytes, Ids, Longs, Mask
 from graphfriends.model.attributes import FRIENDS_VISIBLE
@@ -17,6 +17,7 @@ from graphfriends.model.learned import Inputs
 from graphfriends.model.links import BOTH_WAYS, LINK_TYPES
 from graphfriends.model.rankings import Ranking
 from graphfriends.model.requests import SuggestRequest
+from graphfriends.native.intrinsics import prefetch
 from graphfriends.native.kernel import kernel
 from graphfriends.ranking.audience import Audience, groups_of
 from graphfriends.ranking.edited import Edited
@@ -234,6 +235,7 @@ def count_paths(friends: Csr, sizes: Ids, count: int, paths: Longs, longest: Lon
     for person in range(count):
         total = most = 0
         for slot in range(offsets[person], offsets[person + 1]):
+            prefetch(sizes, members[min(slot + LOOKAHEAD, offsets[count] - 1)])
             total += sizes[members[slot]]
             most = max(most, sizes[members[slot]])
         paths[person], longest[person] = total, most

@@ -1,5 +1,6 @@
 """Reads a document by the reading of its first block, which each later block must bear out."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -17,13 +18,20 @@ from graphfriends.loader.reader.parser import Parsed, Parser
 from graphfriends.loader.reader.separators import union
 from graphfriends.loader.reader.text import Rows, Text
 from graphfriends.model.errors import BadInput
+from graphfriends.native.threads import in_order
 
 
 def parse(document: Document, dialect: Dialect, options: InputOptions) -> Parsed:
     parser = Parser(document, dialect, options)
     parser.add(document.first)
     seen = None
-    for block in document.rest:
+
+    def cut_ahead(block: Block) -> Block:
+        with suppress(BadInput):  # it is raised again in its turn, if the dialect still holds
+            all_rows(block, parser.dialect)
+        return block
+
+    for block in in_order(cut_ahead, document.rest, threads=1):
         seen = seen or _shapes(document.first, dialect)
         if not (shapes := _shapes(block, parser.dialect)) <= seen:
             parser.dialect = _decided_again(document, block, parser.dialect, options)
