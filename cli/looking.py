@@ -66,10 +66,10 @@ def people(
 
 def draw(
     person: Annotated[
-        str | None, typer.Argument(metavar="[A]", help="Without one, the whole graph.")
+        str | None, typer.Argument(metavar="A", help="Without one, the whole graph.")
     ] = None,
     other: Annotated[
-        str | None, typer.Argument(metavar="[B]", help="With A, what joins the two.")
+        str | None, typer.Argument(metavar="B", help="With A, what joins the two.")
     ] = None,
     *,
     output: Annotated[

@@ -16,7 +16,7 @@ import pytest
 import xlsxwriter
 from helpers import content, require, run, same
 
-from graphfriends import BadInput, BadUsage, FriendGraph
+from graphfriends import AmbiguousInput, BadInput, BadUsage, FriendGraph
 from graphfriends.loader.reader import decoding, sources
 
 TEXT = b"Ann,Bob\nBob,Cy\n"
@@ -353,3 +353,25 @@ def test_small_files_that_would_take_enormous_room(tmp_path):
     ):
         with pytest.raises(BadInput, match=words):
             read(tmp_path / name)
+
+
+SURVEY = """\
+2027-01-05 09:01,Ann,Zoë,Li,Tom
+2027-01-05 09:02,Zoë,Ann,Ida,
+2027-01-05 09:02,Li,Tom,Ann,Ida
+2027-01-05 09:03,Tom,Li,Zoë,
+2027-01-05 09:04,Ida,Zoë,Li,"""
+
+
+@pytest.mark.parametrize("choices", [2, 3])
+@pytest.mark.parametrize("title", ["Your name", "What is your name?", "你的姓名", "Wie heißt du?"])
+def test_the_answers_to_a_form(tmp_path, title, choices):
+    rows = [line.split(",")[: 2 + choices] for line in SURVEY.splitlines()]
+    titles = ["Timestamp", title, *(f"Friend {n + 1}" for n in range(choices))]
+    (file := tmp_path / "form.csv").write_text("\n".join(map(",".join, [titles, *rows])))
+    if title.startswith("Wie") and choices == 2:  # or two friends, and who introduced them
+        with pytest.raises(AmbiguousInput, match="Wie heißt du"):
+            FriendGraph.from_files(file)
+    else:
+        pairs = [(row[1], friend) for row in rows for friend in row[2:] if friend]
+        assert content(FriendGraph.from_files(file)) == same(pairs)

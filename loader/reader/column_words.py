@@ -54,7 +54,9 @@ _REFUSALS = _any_of("""
     dislike dislikes 待确认 已拒绝 已拉黑
 """)
 _RANK = _any_of("best close closest first second third fourth fifth st nd rd th")
-_QUALIFIER = f"(?:{_PERSON}|{_ID}|{_RANK}|of|with|is)*"
+# A form's title asks the person who fills it in.
+_YOUR = "(?:what(?:is|s)|who(?:is|are)|pleaseenter|enter)?(?:your|my)|[你您我]的"
+_QUALIFIER = f"(?:{_PERSON}|{_ID}|{_RANK}|{_YOUR}|of|with|is)*"
 _ROLES = [
     (Role.ID, f"(?:friendship|edge|relationship)?{_ID}"),
     (
@@ -62,7 +64,7 @@ _ROLES = [
         f"{_QUALIFIER}(?:{_FRIEND}{_QUALIFIER}{_PLURAL}+{_QUALIFIER}|buddies|adjacency)",
     ),
     (Role.FRIEND, f"{_QUALIFIER}{_FRIEND}{_QUALIFIER}"),
-    (Role.PERSON, f"(?:full)?(?:{_PERSON}|{_ID})+"),
+    (Role.PERSON, f"(?:{_YOUR})?(?:full)?(?:{_PERSON}|{_ID})+"),
     (
         Role.STATUS,
         f"(?:is|request|{_FRIEND}|{_OTHER})*(?:{_STATUS}|{_APPROVALS}|{_REFUSALS})"

@@ -129,17 +129,33 @@ def _pairs(columns: list[Column]) -> list[Reading]:
 def _by_titles(columns: list[Column]) -> Iterator[Reading]:
     grouped: set[Column] = set()
     for person, friend in permutations(columns, 2):
-        if person.role in (Role.PERSON, Role.ID) and friend.role in (Role.FRIEND, Role.FRIENDS):
+        if friend.role in (Role.FRIEND, Role.FRIENDS):
             numbered = tuple(
                 other for other in columns if series_of(other.title) == series_of(friend.title)
             )
-            # In `id,friend1,friend2` the id is a row's.
-            if friend is numbered[0] and (len(numbered) != 2 or person.role is Role.PERSON):
+            may_choose = (
+                person.role is Role.PERSON
+                # In `id,friend1,friend2` the id is a row's.
+                or (person.role is Role.ID and len(numbered) != 2)
+                or (len(numbered) > 2 and _may_have_answered(person, friend))
+            )
+            if friend is numbered[0] and may_choose:
                 grouped.update(numbered)
                 yield Reading(person, numbered)
     for one, other in combinations(columns, 2):
         if not {one, other} <= grouped and are_twins(one.title, other.title):
             yield Reading(one, (other,))
+
+
+def _may_have_answered(column: Column, friend: Column) -> bool:
+    """In a survey, under whatever title, each row is by another of the people who are named."""
+    reading = Reading(column, (friend,))
+    return (
+        column.role is None
+        and column.is_distinct
+        and reading.is_proven
+        and reading.overlap >= STRONG
+    )
 
 
 def _narrowed(readings: list[Reading]) -> list[Reading]:
@@ -175,6 +191,9 @@ def _rivals(reading: Reading, columns: list[Column]) -> Iterator[Reading]:
                 rival.is_proven and rival.overlap >= STRONG
             ):
                 yield rival
+    if person.role is friend.role is Role.FRIEND:
+        answering = (other for other in others if _may_have_answered(other, person))
+        yield from (Reading(other, (person, friend)) for other in answering)
     # A column that counts the rows may be their key, whatever it is called.
     for key, mate in (
         ((person, friend), (friend, person)) if friend.role is not Role.FRIENDS else ()
