@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphfriends.graph.csr import Csr
-from graphfriends.model.arrays import Ids, Longs
+from graphfriends.model.arrays import Ids, Integers, Longs
 
 MOST_SLOTS, SLOTS_A_PATH = 1 << 17, 8
 GOLDEN = 0x9E3779B1
@@ -17,7 +17,8 @@ GOLDEN = 0x9E3779B1
 
 class Counters(NamedTuple):
     next_base: Longs  # one value
-    counts: Ids
+    highest_base: int
+    counts: Integers
     totals: Longs
     owners: Ids  # of the counters that are found by hashing
     repeated: Ids  # the candidates who were reached twice

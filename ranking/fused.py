@@ -40,6 +40,7 @@ HIGHEST_BASE = 2 ** (62 - TERM_BITS)
 # With more people than this, the lists leave the cache; and then the counters do too.
 CACHED_LISTS, CACHED_COUNTERS = 1 << 19, 1 << 21
 LONGEST_FETCH = 512
+NARROW_FRIENDS = 60_000
 
 
 class Graph(NamedTuple):
@@ -73,12 +74,16 @@ def prepared(index: GraphIndex, request: SuggestRequest) -> tuple[Graph, Scoring
     formula, terms, array = request.ranking.fused, index.terms(request.ranking), index.scratch.array
     assert formula is not None
     best_first = index.least_connected_first if formula == JACCARD else index.friends.members
+    # Two-byte counters stay in the cache longer, but must be cleared more often.
+    is_narrow = index.most_friends < NARROW_FRIENDS and index.size <= CACHED_COUNTERS
+    counter = np.iinfo(np.uint16 if is_narrow else np.uint32)
     return (
         Graph(index.size, index.friends, index.visible, index.hubs, index.degrees),
         Scoring(int(formula), terms, best_first, request.most_rows, request.min_mutual),
         Counters(
             array(f"next base {formula}", 1, np.int64),
-            array(f"counts {formula}", index.size, np.uint32),
+            min(counter.max, HIGHEST_BASE),
+            array(f"counts {formula}", index.size, counter.dtype),
             array(f"totals {formula}", len(terms), np.int64),
             array("owners", min(index.size, MOST_SLOTS), np.uint32),
             array("reached", index.size + 1, np.uint32),
@@ -173,7 +178,7 @@ def fetch_ahead(friends: Csr, following: Any, after_that: Any) -> None:
 
 def take_base(graph: Graph, scoring: Scoring, counters: Counters, person: Any) -> Any:
     span = graph.friends.offsets[person + 1] - graph.friends.offsets[person] + 1
-    if counters.next_base[0] + span > HIGHEST_BASE:
+    if counters.next_base[0] + span > counters.highest_base:
         for other in range(graph.size):
             counters.counts[other] = 0
         for other in range(graph.size if scoring.formula == SUM else 0):

@@ -62,6 +62,7 @@ class GraphIndex:
         self.friends = snapshot.friends
         self.list_sizes = np.diff(self.friends.offsets).astype(np.uint32)
         self.degrees = self.list_sizes if degrees is None else np.maximum(degrees, self.list_sizes)
+        self.most_friends = int(self.list_sizes.max(initial=0))
         self.scratch = Scratch()
         self.edited = Edited.nobody(self.size)
         self._terms: dict[Ranking, Longs] = {}

@@ -67,7 +67,7 @@ def test_counters_are_reused_safely_over_many_people(rank):
     graph = FriendGraph.from_files(shape)
     hub = max(shape, key=shape.degree)
     expected = reference.suggest(shape, hub, rank=rank)
-    for _ in range(fused.HIGHEST_BASE // shape.degree[hub] + 2):  # until they are cleared
+    for _ in range(2**16 // shape.degree[hub] + 2):  # until they are cleared
         assert as_rows(graph.suggest(hub, rank=rank)) == expected
     found = graph.suggest_all(rank=rank, via=True)
     for person in list(shape)[100::300]:
@@ -188,3 +188,9 @@ def test_the_ways_of_a_vast_graph_change_no_row(monkeypatch, rank):
     expected = graph.suggest_all(**options)
     monkeypatch.setattr("graphfriends.ranking.fused.CACHED_COUNTERS", 0)
     assert graph.suggest_all(**options).equals(expected)
+
+
+def test_more_mutual_friends_than_two_bytes_can_count():
+    graph = FriendGraph.from_files([(end, n) for end in "ab" for n in range(70_000)])
+    for _ in range(fused.HIGHEST_BASE // 70_000 + 2):  # until the counters are cleared
+        assert [(one.name, one.mutual) for one in graph.suggest("a")] == [("b", 70_000)]
