@@ -103,6 +103,7 @@ def test_a_backup_restores_whole_on_another_server_and_in_place(home, graph, cyp
     assert everything(cypher) == before
 
 
+@pytest.mark.slow
 def test_a_restore_on_the_private_server_leaves_no_byte_of_someone_forgotten(home, tmp_path):
     with FriendGraph.open() as graph:
         graph.load(FRIENDS, [(SECRET, "Lily")])

@@ -150,7 +150,9 @@ def test_exclusion_files_count_every_row(tmp_path):
         ("suggest Lily --limit 0 --fill popular", 2, "limit"),
         ("suggest Lily --from FILE --spark local", 2, "--all"),
         ("export --format parquet", 2, "--output"),
-        ("export --output graph.xlsx", 2, "--format"),
+        ("export --output graph.docx", 2, "--format"),
+        ("stats --output graph.graphml", 2, "only `export`"),
+        ("draw Lily --output lily.png", 2, ".html"),
         ("load FILE --where status", 2, "COLUMN=VALUE"),
     ],
 )

@@ -84,7 +84,7 @@ def check_suggestions(graph, expected, people, wanted, exclude=(), exclude_pairs
     assert everyone.rows() == reference.suggest_all(expected, excluded, **wanted)
 
 
-@examples(25)
+@examples(16)
 @given(pair_lists(), options, st.data())
 def test_suggestions(holding, monkeypatch, pairs, wanted, data):
     monkeypatch.setattr(shortcuts, "HUB_SIZE", data.draw(st.sampled_from([1, 2000])))

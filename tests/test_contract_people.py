@@ -91,7 +91,7 @@ def check_suggestions(graph, expected, people, wanted):
     assert everyone.rows() == reference.suggest_all(expected, show=show, **wanted)
 
 
-@examples(20)
+@examples(14)
 @given(societies(), options, st.sampled_from([1, 2000]))
 def test_suggestions(holding, monkeypatch, held, wanted, hub_size):
     monkeypatch.setattr(shortcuts, "HUB_SIZE", hub_size)

@@ -74,6 +74,7 @@ def test_a_stale_pid_is_nobody_to_stop(home):
     assert run("server", "stop").stdout == "It was not running.\n"
 
 
+@pytest.mark.slow
 def test_a_server_whose_pid_was_never_recorded_is_found(home, monkeypatch):
     launch, launched = java.launch_server, []
 

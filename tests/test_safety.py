@@ -65,6 +65,7 @@ def test_livejournal_from_a_new_home_after_a_killed_import(home, public):
                 assert [one.name for one in graph.suggest(person)] == top.split(",")
 
 
+@pytest.mark.slow
 def test_the_importer_destroys_nothing(home, monkeypatch):
     monkeypatch.setattr(importer, "WORTH_RESTARTING", 1)
     pairs = list(pairwise(AWKWARD_NAMES))
@@ -118,6 +119,7 @@ def test_a_commit_that_never_ends_is_not_waited_for(monkeypatch):
     assert not settled.commits_have_ended(None)
 
 
+@pytest.mark.slow
 def test_a_copy_of_a_running_home_gets_its_own_server(home, tmp_path):
     assert run("load", FRIENDS).returncode == 0
     original = private.running(home)

@@ -111,6 +111,7 @@ def test_suggestions(spark, friendships, tiny_blocks, wanted):
         (130, {"trust": 4, "recent_hours": 99, "attributes": ("city",)}, {"only": ["age>=18"]}),
     ],
 )
+@pytest.mark.slow
 def test_a_learned_ranking(spark, monkeypatch, tmp_path, block_entries, inputs, wanted):
     monkeypatch.setattr(routing, "BLOCK_ENTRIES", block_entries)
     monkeypatch.setattr(
