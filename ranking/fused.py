@@ -1,6 +1,6 @@
 """Candidates, score and top k in one pass: the fast path for the four classic scores.
 
-Five things make it quicker than `stages`. docs/performance.md has what each one gains.
+Five things make it quicker than `stages`. CONTRIBUTING.md has what each one gains.
 
 - Only candidates who are reached twice are looked at one by one. Those reached once are taken from
   the head of each friend's list, which is sorted best first, until one is not good enough.
