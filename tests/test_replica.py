@@ -129,7 +129,7 @@ def test_its_own_edits_show_at_once_and_need_no_reading(
 ):
     monkeypatch.setattr("graphfriends.engines.replica.follower.REST_AFTER_PATCH", 0)
     if not is_patched:  # so that it must know which of its answers still hold
-        monkeypatch.setattr(Follower, "_catch_up", lambda self, edits: 0)
+        monkeypatch.setattr(Follower, "_catch_up", lambda self, edits: None)
     rng, names = random.Random(SEED), seeded(graph, 60 if is_patched else 300, SEED)
     with server.open(replica=True) as replica:
         asked = 0
@@ -211,6 +211,22 @@ def test_a_database_that_never_rests_is_not_read_without_pause(server, graph, cy
         assert health.whole_reads <= 5 < turn
         assert replica.suggest("7") == graph.suggest("7")
         await_memory(replica)
+
+
+def test_one_spoiled_reading_is_soon_repeated(server, graph, monkeypatch):
+    def disturbed(source):
+        patch.undo()
+        graph.block("Lily", "HanMeimei")
+        return source.everything()
+
+    graph.load(FRIENDS)
+    monkeypatch.setattr("graphfriends.engines.replica.follower.REST_AFTER_READING", 10**6)
+    with server.open(replica=True, max_lag=MAX_LAG) as replica, monkeypatch.context() as patch:
+        patch.setattr(Source, "everything", disturbed)
+        graph.add("Ann", "Bob")
+        wait_until(lambda: replica.health().whole_reads == 3, 30)
+        await_memory(replica)
+        assert names_of(replica.suggest("Lily")) == ["LiLei"]
 
 
 def test_a_refresh_that_fails_gives_no_old_answer(server, graph, monkeypatch, caplog):

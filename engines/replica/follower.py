@@ -130,21 +130,33 @@ class Follower:
             with self._lock:
                 edits = [edit for edit in self._edits if edit.has_ended]
                 self._edits = [edit for edit in self._edits if not edit.has_ended]
-            self._closed.wait(self._catch_up(edits))
+            self._catch_up(edits)
 
-    def _catch_up(self, edits: list[Edit]) -> float:
-        """Return how long to rest."""
+    def _catch_up(self, edits: list[Edit]) -> None:
         copy, began = self.latest, time.thread_time()  # waiting for others is no work
         if copy and self._is_followed(copy):
             if edits and not self._make(lambda: self._patch(copy, edits)):
                 self._ledger.lose_track()  # no later patch may build on this copy
-            return REST_AFTER_PATCH * (time.thread_time() - began)
-        quiet_from = self._written_at + min(self._reading_seconds, LONGEST_QUIET)
-        if time.monotonic() < quiet_from or not self.reaches_database():
-            return 0
+            self._closed.wait(REST_AFTER_PATCH * (time.thread_time() - began))
+        elif self._quiet_for(min(self._reading_seconds, LONGEST_QUIET)) and self.reaches_database():
+            self._read_and_rest()
+
+    def _read_and_rest(self) -> None:
+        began = time.monotonic()
         self._failed_readings = 0 if self._make(self._read) else self._failed_readings + 1
         rest = REST_AFTER_READING * self._reading_seconds
-        return max(rest, min(rest * 2 ** min(self._failed_readings, 20), LONGEST_REST))
+        rest = max(rest, min(rest * 2 ** min(self._failed_readings, 20), LONGEST_REST))
+        was_disturbed = self._failed_readings == 1 and self._written_at > began
+        until = time.monotonic() + rest
+        while (left := until - time.monotonic()) > 0:
+            if self._closed.wait(min(left, self._between_looks)):
+                return
+            # The last writes of a load or a restore spoil one reading, and need no long rest.
+            if was_disturbed and self._quiet_for(LONGEST_QUIET):
+                return
+
+    def _quiet_for(self, seconds: float) -> bool:
+        return time.monotonic() >= self._written_at + seconds
 
     def _read(self) -> Copy | None:
         self._look()
