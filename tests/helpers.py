@@ -97,6 +97,11 @@ def examples(count):
     return settings(max_examples=count * (3 if EXTENDED else 1))
 
 
+def slow(value):
+    """A parameter that only .ci/extended runs."""
+    return pytest.param(value, marks=pytest.mark.slow)
+
+
 def run(*arguments, stdin="", env=None, **options):
     return subprocess.run(
         [COMMAND, *map(str, arguments)],

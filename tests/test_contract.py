@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import reference
-from helpers import AWKWARD_NAMES, FRIEND_LISTS, FRIENDS, RANKS, as_rows, examples, pair_lists
+from helpers import AWKWARD_NAMES, FRIEND_LISTS, FRIENDS, RANKS, as_rows, examples, pair_lists, slow
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,7 +41,7 @@ options = st.fixed_dictionaries(
 )
 
 
-@pytest.fixture(params=["files", "stages", "loaded", "edited", "theirs", "replica"])
+@pytest.fixture(params=["files", "stages", "loaded", "edited", slow("theirs"), "replica"])
 def holding(request, monkeypatch):
     """Gives a FriendGraph that holds some pairs, for each way of keeping them."""
     if request.param == "stages":  # as for a ranking that the fused kernel lacks

@@ -8,7 +8,7 @@ import learned_reference
 import networkx as nx
 import pytest
 import reference
-from helpers import AWKWARD_NAMES, as_rows, examples, random_model, society, with_dates
+from helpers import AWKWARD_NAMES, as_rows, examples, random_model, slow, society, with_dates
 from hypothesis import given
 from hypothesis import strategies as st
 from test_contract import STORE_THEIRS, THEIRS
@@ -22,7 +22,7 @@ SET_DATES = """UNWIND $rows AS row MATCH (a)-[link]-(b)
     WHERE a[$key] = row[0] AND b[$key] = row[1] SET link.since = row[2]"""
 
 
-@pytest.fixture(params=["files", "edited", "theirs", "replica"])
+@pytest.fixture(params=["files", "edited", slow("theirs"), "replica"])
 def holding(request):
     """Gives a FriendGraph that holds a society with dates, and the reference's graph of it."""
     opened = []

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import networkx as nx
 import pytest
 import reference
-from helpers import AWKWARD_NAMES, RANKS, as_rows, examples, societies, society
+from helpers import AWKWARD_NAMES, RANKS, as_rows, examples, slow, societies, society
 from hypothesis import given
 from hypothesis import strategies as st
 from test_contract import STORE_THEIRS, STORE_UNTIDILY, THEIRS
@@ -47,7 +47,7 @@ def stored_by_hand(cypher, held, how=STORE_UNTIDILY, key="name"):
         cypher(text, pairs=getattr(held, kind), key=key)
 
 
-@pytest.fixture(params=["files", "stages", "loaded", "edited", "theirs", "replica"])
+@pytest.fixture(params=["files", "stages", slow("loaded"), "edited", slow("theirs"), "replica"])
 def holding(request, monkeypatch):
     """Gives a FriendGraph that holds a society, and the reference's graph of what it holds."""
     monkeypatch.setattr("graphfriends.store.marks.SHORTEST_MARK_SECONDS", 0)
