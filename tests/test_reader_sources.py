@@ -375,3 +375,9 @@ def test_the_answers_to_a_form(tmp_path, title, choices):
     else:
         pairs = [(row[1], friend) for row in rows for friend in row[2:] if friend]
         assert content(FriendGraph.from_files(file)) == same(pairs)
+
+
+def test_a_row_number_is_no_person_beside_few_ids():
+    table = pl.DataFrame({"friend_id": [5001] * 3, "kolom": [5004, 5003, 5003], "row": [1, 2, 3]})
+    with pytest.raises(AmbiguousInput, match="kolom"):
+        FriendGraph.from_files(table, one_sided="keep")

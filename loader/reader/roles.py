@@ -199,7 +199,7 @@ def _rivals(reading: Reading, columns: list[Column]) -> Iterator[Reading]:
         ((person, friend), (friend, person)) if friend.role is not Role.FRIENDS else ()
     ):
         if others and key.kind == "integer" and key.is_serial and len(reading.friends) == 1:
-            varied = (other for other in others if len(other.names) > 2 and not other.is_serial)
+            varied = (one for one in others if not (_may_be_a_flag(one, key) or one.is_serial))
             yield from (Reading(other, (mate,)) for other in varied if other.kind == mate.kind)
     # Words may only be display names, which several people share.
     for rival in _pairs(others) if person.kind == "word" else ():
@@ -207,6 +207,12 @@ def _rivals(reading: Reading, columns: list[Column]) -> Iterator[Reading]:
         are_ids = (a.determines(person) and b.determines(friend) for a, b in (ids, ids[::-1]))
         if rival.is_one_kind and any(are_ids):
             yield rival
+
+
+def _may_be_a_flag(column: Column, key: Column) -> bool:
+    """Beside a mere `id` or `row`, even one or two long numbers may be the people."""
+    are_long = key.role is Role.ID and (column.names.str.len_bytes() > 1).any()
+    return len(column.names) <= 2 and not are_long
 
 
 def _by_values(columns: list[Column], height: int) -> list[Reading]:
